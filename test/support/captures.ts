@@ -1,0 +1,58 @@
+// Making and altering captures, by hand and apart from the product's own writer where it matters.
+import { readFileSync } from 'node:fs';
+import { parseConnection } from '../../src/inet/parse.js';
+import { tcpSegment } from '../../src/sim/segments.js';
+import { NO_TCP_OPTIONS } from '../../src/wire/packet.js';
+import { PcapWriter } from '../../src/wire/pcap-writer.js';
+
+export const bytesOf = (hex) => Buffer.from(hex.replaceAll(' ', ''), 'hex');
+
+export function pcapOf(linkType, frames) {
+  const header = bytesOf('d4c3b2a1 02000400 00000000 00000000 ffff0000 00000000');
+  header.writeUInt32LE(linkType, 20);
+  const records = frames.map((frame, i) =>
+    Buffer.concat([
+      Buffer.from(new Uint32Array([1e9 + i, 0, frame.length, frame.length]).buffer),
+      frame,
+    ]),
+  );
+  return Buffer.concat([header, ...records]);
+}
+
+/** The offset of each record in a little-endian pcap. */
+export function recordOffsets(file) {
+  const offsets = [];
+  for (let at = 24; at < file.length; at += 16 + file.readUInt32LE(at + 8)) offsets.push(at);
+  return offsets;
+}
+
+/** A nanosecond pcap with each time passed through `change`. */
+export function retimed(path, change) {
+  const file = readFileSync(path);
+  for (const at of recordOffsets(file)) {
+    const time = change(
+      BigInt(file.readUInt32LE(at)) * 10n ** 9n + BigInt(file.readUInt32LE(at + 4)),
+    );
+    file.writeUInt32LE(Number(time / 10n ** 9n), at);
+    file.writeUInt32LE(Number(time % 10n ** 9n), at + 4);
+  }
+  return file;
+}
+
+/** A capture of TCP segments, each `{ src, sport, dst, dport, ns, flags, seq, ack, ...options }`. */
+export function captureOf(startNs, segments) {
+  const pieces = [];
+  const writer = new PcapWriter(startNs, (bytes) => pieces.push(Buffer.from(bytes)));
+  for (const segment of segments) {
+    const { flags = 2, seq, ack = 0, ns } = segment;
+    writer.add(
+      tcpSegment(parseConnection(segment), flags, seq, ack, 1000, {
+        ...NO_TCP_OPTIONS,
+        ...segment,
+      }),
+      ns,
+    );
+  }
+  writer.flush();
+  return Buffer.concat(pieces);
+}

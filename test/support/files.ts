@@ -1,0 +1,61 @@
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { afterAll } from 'vitest';
+import { readPackets } from '../../src/node/read-packets.js';
+import { packetRow } from '../../src/wire/rows.js';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const fixture = (...path) => join(ROOT, 'fixtures', ...path);
+
+export const parseLines = (text) =>
+  text
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+export const readLines = (path) => parseLines(readFileSync(path, 'utf8'));
+
+export const BOOTS = readdirSync(fixture('boots'));
+export const CAPTURES = ['tcp.pcap', 'cookies.pcap', 'overflow.pcap', 'expiry.pcap', 'dccp.pcap'];
+
+/** What was recorded of one boot's packets. */
+export const recorded = (boot, file?) =>
+  readLines(fixture('boots', boot, 'expected.jsonl')).filter((line) => !file || line.file === file);
+
+const scratchFolder = mkdtempSync(join(tmpdir(), 'secseq-test-'));
+afterAll(() => rmSync(scratchFolder, { recursive: true, force: true }));
+let scratchFiles = 0;
+
+/** A new path, with these contents if any are given. */
+export function scratch(contents?) {
+  const path = join(scratchFolder, `file-${scratchFiles++}`);
+  if (contents !== undefined) writeFileSync(path, contents);
+  return path;
+}
+
+export function listener() {
+  const [warnings, notes] = [[], []] as string[][];
+  return {
+    warnings,
+    notes,
+    warn: (message) => void warnings.push(message),
+    note: (message) => void notes.push(message),
+  };
+}
+
+export async function read(path, options = {}) {
+  const reporter = listener();
+  const packets = [];
+  for await (const batch of readPackets(path, { detail: 'options', reporter, ...options }))
+    packets.push(...batch);
+  return { packets, rows: packets.map(packetRow), ...reporter };
+}
+
+export async function collect(iterable) {
+  const items = [];
+  for await (const item of iterable) items.push(item);
+  return items;
+}
+
+export const pick = (object, keys) => Object.fromEntries(keys.map((key) => [key, object[key]]));

@@ -1,0 +1,28 @@
+// The outside programs and data that some tests compare against.
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+const find = (program) =>
+  [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin', '/sbin']
+    .map((folder) => join(folder, program))
+    .find(existsSync);
+
+const corpus = process.env.SECSEQ_CORPUS;
+
+export const tools = {
+  tshark: find('tshark'),
+  tcpdump: find('tcpdump'),
+  debugfs: find('debugfs'),
+  chromium: find('chromium'),
+  zstd: find('zstd'),
+  SECSEQ_CORPUS: corpus && existsSync(corpus) ? corpus : undefined,
+};
+
+export const runTool = (name, args, input?) =>
+  execFileSync(tools[name], args, {
+    input,
+    stdio: ['pipe', 'pipe', 'ignore'],
+    maxBuffer: 2 ** 28,
+    env: { ...process.env, TZ: 'UTC' },
+  });
