@@ -1,0 +1,42 @@
+// Fixed-width arithmetic that JavaScript lacks.
+
+/** The remainder that is never negative. */
+export function mod(value: number, modulus: number): number {
+  return value - Math.floor(value / modulus) * modulus;
+}
+
+/** The value nearest zero that equals `value` modulo `modulus`. */
+export function signedMod(value: number, modulus: number): number {
+  return mod(value + modulus / 2, modulus) - modulus / 2;
+}
+
+/** Masks with `&`, because a hot BigInt.asUintN loop can abort V8 in Node 20. */
+export function lowBits(value: bigint, bits: number): bigint {
+  return value & ((1n << BigInt(bits)) - 1n);
+}
+
+export function low32(value: bigint): number {
+  return Number(value & 0xffffffffn);
+}
+
+export function high32(value: bigint): number {
+  return low32(value >> 32n);
+}
+
+export function join64(high: number, low: number): bigint {
+  return (BigInt(high >>> 0) << 32n) | BigInt(low >>> 0);
+}
+
+/** Division that rounds down, also below zero. */
+export function floorDiv(value: bigint, divisor: bigint): bigint {
+  return value / divisor - (value % divisor < 0n ? 1n : 0n);
+}
+
+export function countBits(value: bigint | number): number {
+  return value.toString(2).replaceAll('0', '').length;
+}
+
+/** 0, 1, ... up to but not including `length`. */
+export function range(length: number): number[] {
+  return Array.from({ length }, (_, index) => index);
+}

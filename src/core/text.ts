@@ -1,0 +1,61 @@
+// Reading values that people type, and writing them into messages.
+import { SecseqError } from './errors.js';
+
+/** Control characters and direction overrides: what could steer a terminal. */
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** A user's value, fit to stand inside a one-line message. */
+export function quote(value: unknown): string {
+  const text = typeof value === 'object' ? JSON.stringify(value) : String(value as string);
+  return `"${printable(text.length > 80 ? `${text.slice(0, 77)}...` : text)}"`;
+}
+
+export function grouped(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function plural(count: number, noun: string): string {
+  return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** The one of `choices` that `text` names, in any letter case. */
+export function oneOf<const T extends string>(
+  what: string,
+  text: string,
+  choices: readonly T[],
+): T {
+  const wanted = String(text).trim().toLowerCase();
+  const choice = choices.find((candidate) => candidate.toLowerCase() === wanted);
+  if (choice !== undefined) return choice;
+  throw new SecseqError(`unknown ${what} ${quote(text)}; use one of ${choices.join(', ')}`);
+}
+
+export function keysOf<T extends object>(table: T): (keyof T & string)[] {
+  return Object.keys(table) as (keyof T & string)[];
+}
+
+/** A whole number in decimal or 0x hex. "443.0" passes, because pandas writes that. */
+export function parseBigInt(what: string, value: unknown, min: bigint, max: bigint): bigint {
+  const isExact = typeof value !== 'number' || Number.isSafeInteger(value);
+  const text = typeof value === 'object' ? '' : String(value as string).trim();
+  const digits = /^(-?\d{1,40}|0x[\da-f]{1,32})(?:\.0+|,0{1,2})?$/i.exec(text)?.[1];
+  const parsed = isExact && digits !== undefined ? BigInt(digits) : null;
+  if (parsed !== null && parsed >= min && parsed <= max) return parsed;
+  throw new SecseqError(`${what} ${quote(value)} is not a whole number from ${min} to ${max}`);
+}
+
+export function parseInteger(what: string, value: unknown, min: number, max: number): number {
+  return Number(parseBigInt(what, value, BigInt(min), BigInt(max)));
+}
+
+export function parseUint32(what: string, value: unknown): number {
+  return parseInteger(what, value, 0, 0xffffffff);
+}
+
+export function parseUint64(what: string, value: unknown): bigint {
+  return parseBigInt(what, value, 0n, 2n ** 64n - 1n);
+}

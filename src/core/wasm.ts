@@ -1,0 +1,85 @@
+// The JavaScript side of assembly/engine.ts. It speeds up bulk work and defines nothing: property
+// tests hold it equal to the reference code.
+import { CHACHA_BLOCK_BYTES, advanceCounter, type ChaChaRounds } from './chacha.js';
+import { WASM_BASE64 } from './engine.generated.js';
+import { MD5_SINES } from './md5.js';
+import type { SipVariant } from './siphash.js';
+
+/** What both of our WebAssembly modules export. */
+interface CommonExports {
+  memory: WebAssembly.Memory;
+  MD5_SINES: WebAssembly.Global;
+}
+
+export interface WasmModule<Exports> {
+  readonly exports: Exports;
+  readonly bytes: Uint8Array;
+  readonly words: Uint32Array;
+}
+
+export function instantiate<Exports>(base64: string): WasmModule<Exports> {
+  const binary = Uint8Array.from(atob(base64), (c) => c.charCodeAt(0));
+  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(binary));
+  const common = exports as unknown as CommonExports;
+  const words = new Uint32Array(common.memory.buffer);
+  words.set(MD5_SINES, addressOf(common.MD5_SINES) / 4);
+  return { exports: exports as Exports, bytes: new Uint8Array(words.buffer), words };
+}
+
+export function addressOf(global: WebAssembly.Global): number {
+  return global.value as number;
+}
+
+interface EngineExports {
+  PROGRAMS: WebAssembly.Global;
+  STATE: WebAssembly.Global;
+  DIGESTS: WebAssembly.Global;
+  BUFFER: WebAssembly.Global;
+  hashRecord: (program: number) => void;
+  hashRecords: (program4: number, program6: number, count: number) => void;
+  chachaBlocks: (count: number, rounds: number) => void;
+  sipAbsorb: (words: number, rounds: number) => void;
+  halfSipAbsorb: (words: number, rounds: number, ...rotations: number[]) => void;
+}
+
+export const ENGINE_BUFFER_BYTES = 65536;
+
+let engine: WasmModule<EngineExports> | undefined;
+
+export function wasmEngine(): WasmModule<EngineExports> {
+  return (engine ??= instantiate(WASM_BASE64));
+}
+
+/** `length` bytes of keystream from `start` on. Each piece is valid until the next is asked for. */
+export function* chachaStream(
+  start: readonly number[],
+  rounds: ChaChaRounds,
+  length: number,
+): Generator<Uint8Array> {
+  const { exports, bytes, words } = wasmEngine();
+  const buffer = addressOf(exports.BUFFER);
+  const state = [...start];
+  for (let left = length; left > 0; left -= ENGINE_BUFFER_BYTES) {
+    const size = Math.min(left, ENGINE_BUFFER_BYTES);
+    const blocks = Math.ceil(size / CHACHA_BLOCK_BYTES);
+    words.set(state, addressOf(exports.STATE) / 4);
+    exports.chachaBlocks(blocks, rounds);
+    advanceCounter(state, blocks);
+    yield bytes.subarray(buffer, buffer + size);
+  }
+}
+
+/** v0 to v3 after absorbing `message`, which must be whole words. */
+export function sipAbsorbBulk(variant: SipVariant, state: bigint[], message: Uint8Array): bigint[] {
+  const { exports, bytes } = wasmEngine();
+  const v = new BigUint64Array(bytes.buffer, addressOf(exports.STATE), 4);
+  v.set(state);
+  for (let offset = 0; offset < message.length; offset += ENGINE_BUFFER_BYTES) {
+    const piece = message.subarray(offset, offset + ENGINE_BUFFER_BYTES);
+    const words = piece.length / variant.wordBytes;
+    bytes.set(piece, addressOf(exports.BUFFER));
+    if (variant.wordBytes === 8) exports.sipAbsorb(words, variant.roundsPerWord);
+    else exports.halfSipAbsorb(words, variant.roundsPerWord, ...variant.rotations);
+  }
+  return [...v];
+}

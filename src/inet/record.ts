@@ -1,0 +1,38 @@
+// A tuple laid out flat, so that many can sit in one buffer and a byte map can index one.
+import type { Tuple } from './address.js';
+
+export const RECORD_BYTES = 48;
+
+/** Where each part starts. Ports and the counter are big-endian. */
+export const SRC_AT = 0;
+export const DST_AT = 16;
+export const SPORT_AT = 32;
+export const DPORT_AT = 34;
+export const COUNTER_AT = 36;
+export const FAMILY_AT = 40;
+
+export function writeRecord(bytes: Uint8Array, at: number, tuple: Tuple, counter: number): void {
+  const { src, dst, sport, dport } = tuple;
+  for (let i = 0; i < src.length; i++) {
+    bytes[at + SRC_AT + i] = src[i];
+    bytes[at + DST_AT + i] = dst[i];
+  }
+  bytes[at + SPORT_AT] = sport >> 8;
+  bytes[at + SPORT_AT + 1] = sport;
+  bytes[at + DPORT_AT] = dport >> 8;
+  bytes[at + DPORT_AT + 1] = dport;
+  for (let i = 0; i < 4; i++) bytes[at + COUNTER_AT + i] = counter >>> (24 - 8 * i);
+  bytes[at + FAMILY_AT] = src.length === 4 ? 4 : 6;
+}
+
+export function readRecord(bytes: Uint8Array, at: number): Tuple {
+  const src: number[] = [];
+  const dst: number[] = [];
+  for (let i = 0, length = bytes[at + FAMILY_AT] === 4 ? 4 : 16; i < length; i++) {
+    src.push(bytes[at + SRC_AT + i]);
+    dst.push(bytes[at + DST_AT + i]);
+  }
+  const sport = (bytes[at + SPORT_AT] << 8) | bytes[at + SPORT_AT + 1];
+  const dport = (bytes[at + DPORT_AT] << 8) | bytes[at + DPORT_AT + 1];
+  return { src, sport, dst, dport };
+}

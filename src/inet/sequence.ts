@@ -1,0 +1,27 @@
+// Sequence numbers live on a circle: 32 bits around for TCP, 48 for DCCP (RFC 4340, 7.1).
+import { mod, signedMod } from '../core/integers.js';
+import type { Proto } from './address.js';
+
+export class SequenceSpace {
+  readonly size: number;
+
+  constructor(bits: number) {
+    this.size = 2 ** bits;
+  }
+
+  add(seq: number, amount: number): number {
+    return mod(seq + amount, this.size);
+  }
+
+  /** How far `seq` is ahead of `other`, the short way round; negative if it is behind. */
+  ahead(seq: number, other: number): number {
+    return signedMod(seq - other, this.size);
+  }
+}
+
+export const TCP_SPACE = new SequenceSpace(32);
+export const DCCP_SPACE = new SequenceSpace(48);
+
+export function spaceOf(proto: Proto): SequenceSpace {
+  return proto === 'tcp' ? TCP_SPACE : DCCP_SPACE;
+}

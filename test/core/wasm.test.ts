@@ -1,0 +1,88 @@
+import { Readable } from 'node:stream';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { HASH_FUNCTIONS } from '../../src/analysis/hash-functions.js';
+import { streamJhash, streamSipHash } from '../../src/analysis/hash-stream.js';
+import { ARCH_NAMES, machineFor } from '../../src/arch/machine.js';
+import { bytesToWords, concat, toHex } from '../../src/core/bytes.js';
+import { advanceCounter, chachaBlock, chachaWords } from '../../src/core/chacha.js';
+import { low32, range } from '../../src/core/integers.js';
+import { jhash } from '../../src/core/jhash.js';
+import { md5Compress } from '../../src/core/md5.js';
+import { SeededStream } from '../../src/core/seeded.js';
+import { sha1Compress } from '../../src/core/sha1.js';
+import { HALFSIPHASH_1_3, SIPHASH_1_3, SIPHASH_2_4, sipHash } from '../../src/core/siphash.js';
+import { chachaStream } from '../../src/core/wasm.js';
+import { loadWorkloads } from '../../src/core/workloads.js';
+import { dirHash } from '../../src/fs/dirhash.js';
+
+test.each([8, 12, 20])(
+  'SIMD ChaCha%i equals the reference, across a counter carry and a buffer',
+  (rounds) => {
+    const start = range(16).map((i) => (i === 12 ? 0xfffffffd : (i * 0x9e3779b9) >>> 0));
+    const state = [...start];
+    const blocks = range(1030).map(() => [chachaBlock(state, rounds), advanceCounter(state)][0]);
+    const length = 1030 * 64 - 5;
+    const pieces = Array.from(chachaStream(start, rounds, length), (piece) => piece.slice());
+    expect(toHex(concat(pieces))).toBe(toHex(concat(blocks).subarray(0, length)));
+  },
+);
+
+test('streaming any split of a message equals hashing it whole', () => {
+  const names = Object.keys(HASH_FUNCTIONS).filter((name) => HASH_FUNCTIONS[name].anyLength);
+  const pieces = fc.array(fc.uint8Array({ maxLength: 70, size: 'max' }));
+  return fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom(...names),
+      fc.constantFrom(...ARCH_NAMES),
+      pieces,
+      async (name, arch, chunks) => {
+        const [hash, data] = [HASH_FUNCTIONS[name], concat(chunks)];
+        const job = { machine: machineFor(arch), library: null, initval: 7 };
+        const streamed = hash.variant
+          ? await streamSipHash(
+              hash.variant(job.machine),
+              hash.resultBytes,
+              job,
+              Readable.from(chunks),
+            )
+          : await streamJhash(job, Readable.from(chunks), data.length);
+        expect(streamed.value).toBe(hash.run({ ...job, data }).value);
+      },
+    ),
+  );
+});
+
+test('each loop that bench times computes the real function', () => {
+  const random = new SeededStream('test', 'workloads');
+  const [key, whole] = [random.bytes(64), random.bytes(255)];
+  const once = (work, size, count = 1) => loadWorkloads(key, whole)(work, size, count);
+  const [keyWords, block] = [bytesToWords(key, 'little'), whole.subarray(0, 64)];
+  for (const size of [0, 1, 4, 7, 12, 16, 33, 255]) {
+    const name = whole.subarray(0, size);
+    const sip = (variant) => low32(sipHash(variant, key.subarray(0, 2 * variant.wordBytes), name));
+    expect(
+      ['sip24', 'sip24Pairs', 'sip13', 'sip13Pairs', 'halfSip13', 'jhash'].map((work) =>
+        once(work, size),
+      ),
+    ).toEqual([
+      ...[SIPHASH_2_4, SIPHASH_2_4, SIPHASH_1_3, SIPHASH_1_3, HALFSIPHASH_1_3].map(sip),
+      jhash(name, keyWords[0], 'little'),
+    ]);
+    for (const [work, algorithm] of [
+      ['legacy', 'legacy'],
+      ['halfMd4', 'half_md4'],
+      ['tea', 'tea'],
+    ]) {
+      expect((once(work, size) & ~1) >>> 0).toBe(
+        dirHash(algorithm, { name, seed: key.subarray(0, 16), signed: false }).major,
+      );
+    }
+  }
+  expect(once('md5', 64)).toBe(md5Compress(keyWords.slice(0, 4), bytesToWords(block, 'little'))[0]);
+  expect(once('sha1', 64)).toBe(sha1Compress(keyWords.slice(0, 5), block)[0]);
+  expect(once('chacha', 12)).toBe(chachaWords(bytesToWords(block, 'little'), 12)[0]);
+  expect(once('batched', 4, 16)).toBe(
+    chachaWords(bytesToWords(block, 'little'), 20).reduce((sum, word) => (sum + word) >>> 0),
+  );
+});
