@@ -1,0 +1,122 @@
+// The two moments of a cookie handshake, as a kernel handles them. Tuples have the client first.
+import { plural } from '../core/text.js';
+import { familyOf, reversed, type Tuple } from '../inet/address.js';
+import {
+  NO_OPTIONS,
+  decodeOptions,
+  refusingSysctl,
+  type CookieOptions,
+} from '../net/cookie-timestamp.js';
+import { MSS_TABLES, mssIndex } from '../net/syncookies.js';
+import type { Kernel } from './kernel.js';
+import type { Sysctls } from './sysctl.js';
+
+/** What a SYN offers. */
+export interface Offer extends CookieOptions {
+  readonly timestamps: boolean;
+}
+
+/** What a listener takes up of an offer: tcp_parse_options() and tcp_ecn_create_request(). */
+export function agreeTo(offer: Offer, sysctl: Sysctls): Offer {
+  return {
+    timestamps: offer.timestamps && sysctl.tcp_timestamps !== 0,
+    wscale:
+      offer.wscale !== null && sysctl.tcp_window_scaling !== 0 ? Math.min(offer.wscale, 14) : null,
+    sack: offer.sack && sysctl.tcp_sack !== 0,
+    ecn: offer.ecn && sysctl.tcp_ecn !== 0,
+  };
+}
+
+const NOTHING_KEPT: Offer = { ...NO_OPTIONS, timestamps: false };
+
+/** With no timestamp to ride in, the other options are lost. */
+export function keptByCookie(agreed: Offer): Offer {
+  return agreed.timestamps ? agreed : NOTHING_KEPT;
+}
+
+export function optionNames({ timestamps, sack, wscale, ecn }: Offer): string[] {
+  const present = { timestamps, sack, wscale: wscale !== null, ecn };
+  return Object.entries(present).flatMap(([name, isPresent]) => (isPresent ? [name] : []));
+}
+
+export function lostOptions(offer: Offer, kept: Offer): string[] {
+  return optionNames(offer).filter((name) => !optionNames(kept).includes(name));
+}
+
+/** The MSS that comes back out of a cookie made for this one. */
+export function cookieMss(tuple: Tuple, mss: number): number {
+  const family = familyOf(tuple.src);
+  return MSS_TABLES[family][mssIndex(family, mss)];
+}
+
+export function cookieTsval(
+  kernel: Kernel,
+  tuple: Tuple,
+  kept: CookieOptions,
+  timestampClock: number,
+): number {
+  return (
+    (kernel.cookieTimestamp(timestampClock, kept) + kernel.cookieTsOffset(reversed(tuple))) >>> 0
+  );
+}
+
+export interface CookieAck {
+  readonly cookie: number;
+  readonly clientIsn: number;
+  readonly tsecr: number | null;
+}
+
+export type AckJudgement =
+  | {
+      readonly outcome: 'accepted';
+      readonly age: number;
+      readonly mss: number;
+      readonly options: Offer;
+    }
+  | {
+      readonly outcome: 'expired' | 'forged' | 'options';
+      readonly age: number | null;
+      readonly reason: string;
+    };
+
+/** cookie_v4_check() and cookie_v6_check() */
+export function judgeCookieAck(
+  kernel: Kernel,
+  tuple: Tuple,
+  ack: CookieAck,
+  counter: number,
+): AckJudgement {
+  const check = kernel.cookies(tuple).check(tuple, ack.clientIsn, ack.cookie, counter);
+  if (check.outcome === 'forged') {
+    const reason =
+      "not this connection's cookie: it fits no recent minute for these addresses and ports and this client ISN";
+    return { outcome: 'forged', age: null, reason };
+  }
+  const { age } = check;
+  if (check.outcome !== 'valid') {
+    const reason =
+      age > 0
+        ? `expired: the minute counter has moved on by ${age} and only 0 or 1 is allowed`
+        : `not yet valid: made ${plural(-age, 'minute')} after the time of this check`;
+    return { outcome: 'expired', age, reason };
+  }
+  if (ack.tsecr === null)
+    return { outcome: 'accepted', age, mss: check.mss, options: NOTHING_KEPT };
+
+  const { sysctl } = kernel.config;
+  const echoed = decodeOptions(ack.tsecr - kernel.cookieTsOffset(reversed(tuple)));
+  const refusing = refusingSysctl(echoed, sysctl);
+  if (refusing !== null) {
+    return {
+      outcome: 'options',
+      age,
+      reason: `the echoed timestamp carries an option that ${refusing}=0 refuses`,
+    };
+  }
+  return {
+    outcome: 'accepted',
+    age,
+    mss: check.mss,
+    options: agreeTo({ ...echoed, timestamps: true }, sysctl),
+  };
+}

@@ -1,0 +1,40 @@
+// A generator's output as a plain stream of bytes, for statistical test suites.
+import { uintToBytes } from '../core/bytes.js';
+import { chachaStream } from '../core/wasm.js';
+import { bootRng } from '../random/designs.js';
+import { wordBytes } from '../random/generator.js';
+import type { Kernel } from './kernel.js';
+import { randomEnvironment, scheduledCall, type RandomSeries } from './random-calls.js';
+
+const PIECE_BYTES = 4096;
+
+/**
+ * One long get_random_bytes(), or one word after another as they lie in memory. With no `op`, a
+ * design gives bytes if it is itself a source of bytes. Each piece is valid until the next.
+ */
+export function* rawRandomBytes(
+  kernel: Kernel,
+  series: RandomSeries,
+  total: number,
+  chosenOp?: RandomSeries['op'],
+): Generator<Uint8Array> {
+  const { machine } = kernel.config;
+  const rng = bootRng(series.rng ?? kernel.profile.rng, randomEnvironment(kernel, series.rounds));
+  const op = chosenOp ?? ('openStream' in rng.words ? 'bytes' : 'int');
+  if (op === 'bytes') {
+    const { head, state } = rng.pool().openStream(scheduledCall(kernel, series, 0));
+    yield head.subarray(0, total);
+    yield* chachaStream(state, series.rounds, total - head.length);
+    return;
+  }
+  const size = wordBytes(op, machine);
+  const piece = new Uint8Array(PIECE_BYTES);
+  for (let done = 0; done < total; done += PIECE_BYTES) {
+    const length = Math.min(PIECE_BYTES, total - done);
+    for (let at = 0; at < length; at += size) {
+      const { value } = rng.words.word(op, scheduledCall(kernel, series, (done + at) / size));
+      piece.set(uintToBytes(value, size, machine.order), at);
+    }
+    yield piece.subarray(0, length);
+  }
+}
