@@ -1,0 +1,102 @@
+// One packet of a handshake, as a capture or a table reports it.
+import type { Proto, Tuple } from '../inet/address.js';
+
+/** `ack` is a TCP segment with ACK and neither SYN nor RST. Readers give those only on request. */
+export const KINDS = ['syn', 'syn-ack', 'request', 'response', 'ack'] as const;
+export type Kind = (typeof KINDS)[number];
+
+export const TCP_FLAGS = {
+  FIN: 0x01,
+  SYN: 0x02,
+  RST: 0x04,
+  PSH: 0x08,
+  ACK: 0x10,
+  URG: 0x20,
+  ECE: 0x40,
+  CWR: 0x80,
+} as const;
+
+export interface TcpOptions {
+  readonly mss: number | null;
+  readonly wscale: number | null;
+  readonly sack: boolean;
+  readonly tsval: number | null;
+  readonly tsecr: number | null;
+}
+
+export const NO_TCP_OPTIONS: TcpOptions = {
+  mss: null,
+  wscale: null,
+  sack: false,
+  tsval: null,
+  tsecr: null,
+};
+
+/** Null stands for what the input does not say. */
+export interface Packet {
+  readonly frame: number;
+  readonly timeNs: bigint | null;
+  readonly kind: Kind;
+  readonly tuple: Tuple;
+  readonly seq: number | null;
+  readonly ack: number | null;
+  readonly flags: number | null;
+  readonly options: TcpOptions | null;
+}
+
+export function protoOf(kind: Kind): Proto {
+  return kind === 'request' || kind === 'response' ? 'dccp' : 'tcp';
+}
+
+/** Whether the sender is opening the connection, not answering. */
+export function isOpening(kind: Kind): boolean {
+  return kind === 'syn' || kind === 'request';
+}
+
+export function kindOfFlags(flags: number): Kind | null {
+  if (flags & TCP_FLAGS.SYN) return flags & TCP_FLAGS.ACK ? 'syn-ack' : 'syn';
+  return (flags & (TCP_FLAGS.ACK | TCP_FLAGS.RST)) === TCP_FLAGS.ACK ? 'ack' : null;
+}
+
+/** RFC 3168, 6.1.1: a SYN asks for ECN with both ECE and CWR. */
+export const ECN_SETUP = TCP_FLAGS.ECE | TCP_FLAGS.CWR;
+
+export function formatFlags(flags: number): string {
+  return Object.entries(TCP_FLAGS)
+    .flatMap(([name, bit]) => (flags & bit ? [name] : []))
+    .join('|');
+}
+
+const FLAG_LETTERS: Record<string, number> = {
+  F: 0x01,
+  S: 0x02,
+  R: 0x04,
+  P: 0x08,
+  A: 0x10,
+  '.': 0x10,
+  U: 0x20,
+  E: 0x40,
+  W: 0x80,
+  C: 0x80,
+};
+
+/** `0x0012`, `18`, `SYN, ACK`, tcpdump's `S.` or tshark's `·······A··S·`. Null if it is none. */
+export function parseFlags(text: string): number | null {
+  const bare = text
+    .trim()
+    .replace(/^\[(.*)\]$/, '$1')
+    .toUpperCase();
+  if (/^(0X[\dA-F]{1,8}|\d{1,4})(\.0)?$/.test(bare)) return Number(bare.replace(/\.0$/, ''));
+  const words = bare
+    .replace('ECN', 'ECE')
+    .split(/[^A-Z]+/)
+    .filter((word) => !/^(|AE|NS|NONE|RESERVED)$/.test(word));
+  if (!bare.includes('.') && /^[^\d]/.test(bare) && words.every((word) => word in TCP_FLAGS)) {
+    return words.reduce((flags, word) => flags | TCP_FLAGS[word as keyof typeof TCP_FLAGS], 0);
+  }
+  // In a fixed-width mask a dot is a flag that is off, and the first places are not flags at all.
+  const letters =
+    bare.length >= 6 && /[.·]{2}/.test(bare) ? bare.slice(-8).replace(/[.·]/g, '') : bare;
+  if (!/^[FSRPA.UEWC]*$/.test(letters)) return null;
+  return [...letters].reduce((flags, letter) => flags | FLAG_LETTERS[letter], 0);
+}

@@ -1,0 +1,56 @@
+// Streams segments out as a nanosecond pcap over Ethernet.
+import { SecseqError } from '../core/errors.js';
+import { NS_PER_SECOND, SECOND } from '../inet/time.js';
+import { FILE_HEADER_BYTES, NANOSECOND_MAGIC } from './capture/pcap.js';
+import { FrameEncoder, MAX_HEADER_BYTES } from './frame-encoder.js';
+import type { Segment } from './segment.js';
+
+const BUFFER_BYTES = 2 ** 18;
+const RECORD_HEADER_BYTES = 16;
+const LINKTYPE_ETHERNET = 1;
+
+export class PcapWriter {
+  private readonly buffer = new Uint8Array(BUFFER_BYTES);
+  private readonly encoder = new FrameEncoder(this.buffer);
+  private readonly startSeconds: number;
+  private readonly startNanoseconds: number;
+
+  /** `write` must be done with its bytes when it returns. */
+  constructor(
+    startNs: bigint,
+    private readonly write: (bytes: Uint8Array) => void,
+  ) {
+    this.startSeconds = Number(startNs / NS_PER_SECOND);
+    this.startNanoseconds = Number(startNs % NS_PER_SECOND);
+    const version = 2 | (4 << 16);
+    [NANOSECOND_MAGIC, version, 0, 0, BUFFER_BYTES, LINKTYPE_ETHERNET].forEach((word, i) =>
+      this.encoder.view.setUint32(4 * i, word, true),
+    );
+    this.encoder.at = FILE_HEADER_BYTES;
+  }
+
+  add(segment: Segment, elapsedNs: number): void {
+    const { encoder } = this;
+    const payloadBytes = segment.proto === 'tcp' ? segment.payload.length : 0;
+    if (encoder.at + RECORD_HEADER_BYTES + MAX_HEADER_BYTES + payloadBytes > BUFFER_BYTES)
+      this.flush();
+    const nanoseconds = this.startNanoseconds + elapsedNs;
+    const carry = Math.floor(nanoseconds / SECOND);
+    if (this.startSeconds + carry >= 2 ** 32)
+      throw new SecseqError('a pcap cannot hold a time after 7 February 2106');
+
+    const header = encoder.at;
+    encoder.at += RECORD_HEADER_BYTES;
+    encoder.encode(segment);
+    const length = encoder.at - header - RECORD_HEADER_BYTES;
+    encoder.view.setUint32(header, this.startSeconds + carry, true);
+    encoder.view.setUint32(header + 4, nanoseconds - carry * SECOND, true);
+    encoder.view.setUint32(header + 8, length, true);
+    encoder.view.setUint32(header + 12, length, true);
+  }
+
+  flush(): void {
+    this.write(this.buffer.subarray(0, this.encoder.at));
+    this.encoder.at = 0;
+  }
+}

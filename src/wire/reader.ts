@@ -1,0 +1,54 @@
+// What the capture reader and the table reader have in common.
+import { SecseqError, type Reporter } from '../core/errors.js';
+import type { PacketBatch } from './batch.js';
+
+export const LIMITS = {
+  recordBytes: 16 * 2 ** 20,
+  nestedHeaders: 16,
+  lineCharacters: 2 ** 20,
+} as const;
+
+/** The input stops making sense here. What came before it, if anything, is still good. */
+export class Damage extends SecseqError {}
+
+export interface ReadOptions {
+  readonly reporter: Reporter;
+  /** How much of TCP to decode. Each step costs time. */
+  readonly detail: 'numbers' | 'options' | 'acks';
+  /** For a table: which column is which. */
+  readonly columns?: string;
+}
+
+export interface Reader<Chunk> {
+  /** Rows land here. The caller empties it between chunks. */
+  readonly batch: PacketBatch;
+  /** Packets or lines understood so far, whether or not they gave a row. */
+  readonly recordsRead: number;
+  push(chunk: Chunk): void;
+  /** The input is over: deals with what is left of it. */
+  flush(): void;
+  /** Reports what was skipped, after a flush or after damage. */
+  summarize(): void;
+}
+
+/** Feeds a reader, and gives its batch whenever that has rows. The batch is reused. */
+export async function* readBatches<Chunk>(
+  reader: Reader<Chunk>,
+  chunks: AsyncIterable<Chunk> | Iterable<Chunk>,
+  reporter: Reporter,
+): AsyncGenerator<PacketBatch> {
+  const { batch } = reader;
+  try {
+    for await (const chunk of chunks) {
+      reader.push(chunk);
+      if (batch.length > 0) yield batch;
+      batch.length = 0;
+    }
+    reader.flush();
+  } catch (error) {
+    if (!(error instanceof Damage) || reader.recordsRead === 0) throw error;
+    reporter.warn(`${error.message}; everything before that was read`);
+  }
+  reader.summarize();
+  if (batch.length > 0) yield batch;
+}

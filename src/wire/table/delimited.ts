@@ -1,0 +1,159 @@
+// CSV and its relatives, Zeek's TSV among them: finding the separator and header, then the rows.
+import Papa from 'papaparse';
+import { SecseqError } from '../../core/errors.js';
+import { quote } from '../../core/text.js';
+import { LIMITS } from '../reader.js';
+import { COLUMNS_HINT, mapColumns, type ColumnChoice } from './columns.js';
+import { inferColumns, looksLikeAddress, looksLikeInteger } from './headerless.js';
+import { Header } from './record.js';
+import type { Emit, Line, Syntax } from './syntax.js';
+
+/** In order of trust: a tab-separated cell may hold commas, but hardly the reverse. */
+const SEPARATORS = ['\t', ';', ',', '|', /\s{2,}/, /\s+/];
+type Separator = (typeof SEPARATORS)[number];
+
+/** `isOpen` means that a quoted cell runs on into the next line. */
+function split(text: string, separator: Separator): { cells: string[]; isOpen: boolean } {
+  if (typeof separator !== 'string')
+    return { cells: text.trim().split(separator).map(unquoted), isOpen: false };
+  const { data, errors } = Papa.parse<string[]>(text.trimEnd(), {
+    delimiter: separator,
+    newline: '\n',
+  });
+  const isOpen = errors.some(({ code }) => code === 'MissingQuotes');
+  return { cells: data.flat().map(unquoted), isOpen };
+}
+
+/** Also takes off what Papa leaves: quotes after a space, and Excel's ="..." and leading '. */
+function unquoted(cell: string): string {
+  return cell.trim().replace(/^=?(["'])(.*)\1$|^'/, '$2');
+}
+
+const withoutZeekTag = (text: string): string => text.replace(/^#(fields\t|\s*)/, '');
+
+export interface Dialect {
+  readonly separator: Separator;
+  /** Null if each row must speak for itself. */
+  readonly header: Header | null;
+  /** Whether the line that showed all this is itself a row. */
+  readonly isData: boolean;
+  readonly width: number;
+}
+
+function isDataLike(cells: string[]): boolean {
+  const addresses = cells.filter(looksLikeAddress).length;
+  const words = cells.filter(
+    (cell) => /^[a-z]+:?$/i.test(cell) && !/^(tcp|udp|dccp|icmp)$/i.test(cell),
+  ).length;
+  const hasPorts =
+    cells.filter(looksLikeInteger).length >= 2 ||
+    cells.filter(
+      (cell) => /[:.]\d+$/.test(cell) && looksLikeAddress(cell) && !/^(\d+\.){3}\d+$/.test(cell),
+    ).length >= 2;
+  return addresses >= 2 && hasPorts && words < 3;
+}
+
+/** The dialect, if this line is a header or unmistakably a row. */
+export function findDialect(text: string, choices: readonly ColumnChoice[]): Dialect | null {
+  const byPosition =
+    choices.length > 0 && choices.every(([, column]) => typeof column === 'number');
+  for (const separator of SEPARATORS) {
+    const { cells } = split(withoutZeekTag(text), separator);
+    const width = cells.length;
+    if (cells.some(looksLikeAddress)) {
+      const names = cells.map((_, i) => `column ${i + 1}`);
+      const columns = byPosition ? mapColumns(names, choices) : null;
+      const header = columns?.src && columns.dst ? new Header(names, columns) : null;
+      if (!text.startsWith('#') && (header ?? isDataLike(cells)))
+        return { separator, header, isData: true, width };
+      continue;
+    }
+    const columns = mapColumns(cells, choices);
+    if (!columns?.src || !columns.dst || [...columns.src, ...columns.dst].some((i) => !cells[i]))
+      continue;
+    // Split at spaces, a title such as "Traffic from client to server" would pass for a header.
+    const known = Object.values(columns).flat().length;
+    const isProse =
+      typeof separator !== 'string' &&
+      (byPosition || (!columns.sport && known < width) || columns.src.length > 1);
+    if (!isProse) return { separator, header: new Header(cells, columns), isData: false, width };
+  }
+  return null;
+}
+
+/** For lines that showed no dialect: the separator under which one comes closest to being a row. */
+export function nearestDialect(text: string): Dialect | null {
+  for (const separator of SEPARATORS) {
+    const { cells } = split(text, separator);
+    const isNear =
+      cells.length >= 2 &&
+      (cells.some(looksLikeAddress) || cells.filter(looksLikeInteger).length >= 2);
+    if (isNear && (typeof separator === 'string' || cells.length <= 4))
+      return { separator, header: null, isData: true, width: cells.length };
+  }
+  return null;
+}
+
+export class Delimited implements Syntax {
+  private open: { text: string; number: number } | null = null;
+
+  constructor(
+    private readonly dialect: Dialect,
+    private readonly emit: Emit,
+  ) {}
+
+  /** Above the first row of a table with no header, a full line is not a title. */
+  lineAbove({ text, number }: Line): void {
+    const cells = split(text, this.dialect.separator).cells.filter((cell) => cell !== '');
+    const isTitle =
+      typeof this.dialect.separator !== 'string' && cells.length !== this.dialect.width;
+    if (isTitle || text.startsWith('#') || cells.length < Math.min(this.dialect.width, 4)) return;
+    // pandas numbers the columns of a frame that has no names.
+    if (cells.every((cell, i) => cell === String(i))) return;
+    if (cells.some((cell) => looksLikeAddress(cell) || looksLikeInteger(cell)))
+      return this.line(text, number);
+    if (this.dialect.header || typeof this.dialect.separator !== 'string') return;
+    throw new SecseqError(
+      `found no source and destination among the columns ${quote(cells.join(', '))}; ${COLUMNS_HINT}`,
+    );
+  }
+
+  line(next: string, nextNumber: number): void {
+    const { separator, header, width } = this.dialect;
+    const { text, number } = this.open
+      ? { ...this.open, text: `${this.open.text}\n${next}` }
+      : { text: next, number: nextNumber };
+    if (text.length > LIMITS.lineCharacters)
+      throw new SecseqError(
+        `the quoted cell from line ${number} is over the limit of 1 MiB; is a quote missing?`,
+      );
+    if (!this.open && /^#(?![\t;,])/.test(text)) return;
+    const staysOpen = this.open !== null && !next.replaceAll('""', '').includes('"');
+    const { cells, isOpen } = staysOpen ? { cells: [], isOpen: true } : split(text, separator);
+    this.open = isOpen ? { text, number } : null;
+    if (isOpen || cells.every((cell) => /^[-:=+\s]*$/.test(cell))) return;
+    if (header?.names.every((name, i) => name === (cells[i] ?? ''))) return; // Two files, joined.
+
+    const used = cells.findLastIndex((cell) => cell !== '') + 1;
+    const allowed = header ? width : width + 2; // With no header, an IPv6 row may use later columns.
+    if (used > allowed || (!header && cells.filter((cell) => cell !== '').length > width)) {
+      throw new SecseqError(`${quote(text)} has ${used} cells, but the table has ${width} columns`);
+    }
+    this.emit(
+      header ??
+        new Header(
+          cells.map((_, i) => `column ${i + 1}`),
+          inferColumns(cells),
+        ),
+      cells,
+      number,
+    );
+  }
+
+  end(): void {
+    if (this.open)
+      throw new SecseqError(
+        `line ${this.open.number}: a quote opens in ${quote(this.open.text)} and never closes`,
+      );
+  }
+}

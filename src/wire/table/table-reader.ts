@@ -1,0 +1,120 @@
+// Reads tuples from text, in chunks of any size. The first lines decide the syntax.
+import { SecseqError, at, placed } from '../../core/errors.js';
+import { plural, quote } from '../../core/text.js';
+import { PacketBatch } from '../batch.js';
+import type { ReadOptions, Reader } from '../reader.js';
+import { COLUMNS_HINT, parseColumnChoices, type ColumnChoice } from './columns.js';
+import { Delimited, findDialect, nearestDialect, type Dialect } from './delimited.js';
+import { JsonLines, looksLikeJson } from './json-lines.js';
+import { LineSplitter } from './lines.js';
+import { TableRecord } from './record.js';
+import type { Emit, Line, Syntax } from './syntax.js';
+import { TcpdumpText, looksLikeTcpdump } from './tcpdump-text.js';
+
+const MAX_TITLE_LINES = 200;
+
+export class BinaryInput extends SecseqError {}
+
+export class TableReader implements Reader<string> {
+  readonly batch = new PacketBatch();
+  recordsRead = 0;
+  private rows = 0;
+  private readonly portless = { count: 0, firstLine: 0 };
+  private readonly choices: ColumnChoice[];
+  private syntax: Syntax | undefined;
+  private readonly titles: Line[] = [];
+  private readonly lines = new LineSplitter((text, number) => this.takeLine(text, number));
+
+  constructor(private readonly options: ReadOptions) {
+    this.choices = options.columns === undefined ? [] : parseColumnChoices(options.columns);
+  }
+
+  push(chunk: string): void {
+    if (!this.syntax && chunk.includes('\0')) {
+      throw new BinaryInput(
+        'this is binary data, but not pcap or pcapng; secseq reads those and text tables, plain or in gzip or zstd',
+      );
+    }
+    this.lines.push(chunk);
+  }
+
+  flush(): void {
+    this.lines.flush();
+    if (!this.syntax) this.giveUp();
+    this.syntax?.end?.();
+  }
+
+  summarize(): void {
+    const { reporter } = this.options;
+    const { count, firstLine } = this.portless;
+    if (count > 0)
+      reporter.warn(`skipped ${plural(count, 'row')} with no ports, first at line ${firstLine}`);
+    if (this.rows === 0)
+      reporter.warn(`no TCP or DCCP handshake in ${plural(this.recordsRead, 'row')}`);
+  }
+
+  private takeLine(text: string, number: number): void {
+    if (!this.syntax) return this.searchSyntax({ text, number });
+    try {
+      this.syntax.line(text.replace(/^\ufeff/, ''), number); // Joined files each bring a BOM.
+    } catch (error) {
+      throw placed(`line ${number}`, error);
+    }
+  }
+
+  private searchSyntax(line: Line): void {
+    if (/^[\s,;]*$/.test(line.text)) return;
+    if (looksLikeJson(line.text)) return this.start(new JsonLines(this.choices, this.emit), line);
+    if (looksLikeTcpdump(line.text)) return this.start(new TcpdumpText(this.emit), line);
+    const dialect = findDialect(line.text, this.choices);
+    if (dialect) return this.startDelimited(dialect, line, this.titles);
+    if (this.titles.push(line) > MAX_TITLE_LINES) this.giveUp();
+  }
+
+  private start(syntax: Syntax, { text, number }: Line): void {
+    this.syntax = syntax;
+    at(`line ${number}`, () => syntax.line(text, number));
+  }
+
+  private startDelimited(dialect: Dialect, line: Line, above: Line[]): void {
+    const syntax = (this.syntax = new Delimited(dialect, this.emit));
+    if (!dialect.isData) return;
+    const named = this.choices.flatMap(([, column]) =>
+      typeof column === 'string' ? [quote(column)] : [],
+    );
+    if (named.length > 0)
+      throw new SecseqError(
+        `--columns: no header above line ${line.number} has ${named.join(', ')} and both addresses`,
+      );
+    for (const earlier of above) at(`line ${earlier.number}`, () => syntax.lineAbove(earlier));
+    this.start(syntax, line);
+  }
+
+  /** No line was a header or a good row. Reading the likeliest as a row gives the best error. */
+  private giveUp(): void {
+    if (this.titles.length === 0) throw new SecseqError('the file is empty');
+    for (const [index, line] of this.titles.entries()) {
+      const dialect = line.text.startsWith('#') ? null : nearestDialect(line.text);
+      if (!dialect) continue;
+      this.startDelimited(dialect, line, this.titles.slice(0, index));
+      for (const later of this.titles.slice(index + 1)) this.start(this.syntax as Syntax, later);
+      return;
+    }
+    const [{ text, number }] = this.titles;
+    throw new SecseqError(
+      `not a capture (pcap, pcapng), nor a table with source and destination columns: line ${number} is ${quote(text)}; if it is a table, ${COLUMNS_HINT}`,
+    );
+  }
+
+  private readonly emit: Emit = (header, cells, line) => {
+    const packet = new TableRecord(header, cells, this.options.reporter).toPacket(
+      ++this.recordsRead,
+    );
+    if (packet === 'portless') {
+      if (this.portless.count++ === 0) this.portless.firstLine = line;
+    } else if (packet && (packet.kind !== 'ack' || this.options.detail === 'acks')) {
+      this.batch.push(packet);
+      if (packet.kind !== 'ack') this.rows++;
+    }
+  };
+}

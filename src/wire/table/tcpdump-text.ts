@@ -1,0 +1,88 @@
+// What tcpdump prints. With -v, -X or a tunnel, one packet takes several lines.
+import { SecseqError } from '../../core/errors.js';
+import { quote } from '../../core/text.js';
+import { mapColumns } from './columns.js';
+import { Header } from './record.js';
+import type { Emit, Syntax } from './syntax.js';
+
+const NAMES = [
+  'frame',
+  'time',
+  'src',
+  'sport',
+  'dst',
+  'dport',
+  'flags',
+  'kind',
+  'seq_raw',
+  'ack_raw',
+  'mss',
+];
+const HEADER = new Header(NAMES, mapColumns(NAMES, []) ?? {});
+
+/** An optional packet number (-#), then the time in any of the -t styles. */
+const STAMP = /^ {0,8}(?:\d+ +)??((?:\d{4}-\d\d-\d\d )?\d+:\d\d:\d\d\.\d+|\d+\.\d{6,9}) /;
+const BANNER = /^(tcpdump: |reading from file|listening on|dropped privs|\^C|\d+ packets? )/;
+
+export function looksLikeTcpdump(text: string): boolean {
+  const start = text.slice(0, 400);
+  return /(^|\s)IP6? (\(tos |\((class|flowlabel|hlim) |\S+ > \S+: )|: Flags \[|(^|\s)ARP, |, ethertype \S+ \(0x/.test(
+    start,
+  );
+}
+
+function splitEndpoint(text: string): [string, string] {
+  const dot = text.lastIndexOf('.');
+  const [address, port] = [text.slice(0, dot), text.slice(dot + 1)];
+  if (/^\d+$/.test(port) && /^[\d.]+$|:/.test(address)) return [address, port];
+  throw new SecseqError(
+    `${quote(text)} has a host or service name in place of a number; run tcpdump with -nn`,
+  );
+}
+
+export class TcpdumpText implements Syntax {
+  private frame = 0;
+  private time = '';
+  private hasStamps = false;
+  private isIcmp = false;
+  private tunnelFollows = false;
+
+  constructor(private readonly emit: Emit) {}
+
+  line(whole: string, number: number): void {
+    const text = whole.slice(0, 2000);
+    if (text.trim() === '' || BANNER.test(text)) return;
+    const stamp = STAMP.exec(text)?.[1];
+    this.hasStamps ||= stamp !== undefined;
+    if (this.hasStamps ? stamp !== undefined : /^\S/.test(text) && !this.tunnelFollows) {
+      this.frame++;
+      this.time = stamp ?? '';
+      this.isIcmp = false;
+    }
+    this.tunnelFollows = /: (VXLAN|OTV), /.test(text);
+    // With -v, the packet that an ICMP error quotes is printed in full.
+    this.isIcmp ||= /\bICMP6?[, ]/.test(text);
+    const marker = Math.max(text.lastIndexOf(': Flags ['), text.indexOf(': DCCP'));
+    if (marker < 0 || this.isIcmp) return;
+
+    const [from, arrow, to] = text.slice(0, marker).split(/\s+/).slice(-3);
+    const rest = text.slice(marker);
+    const flags = /^: Flags \[([^\]]*)\], /.exec(rest)?.[1] ?? '';
+    const kind = /DCCP-(Request|Response)/.exec(rest)?.[1] ?? '';
+    // Only the first two segments have their numbers printed in full.
+    if (arrow !== '>' || !(flags.includes('S') || kind)) return;
+    const numbers = [/ seq (\d+)/, / ack (\d+)/, /\bmss (\d+)/].map(
+      (pattern) => pattern.exec(rest)?.[1] ?? '',
+    );
+    const cells = [
+      String(this.frame),
+      this.time,
+      ...splitEndpoint(from),
+      ...splitEndpoint(to),
+      flags.replace('e', ''),
+      kind,
+      ...numbers,
+    ];
+    this.emit(HEADER, cells, number);
+  }
+}
