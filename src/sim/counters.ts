@@ -1,0 +1,43 @@
+// A name for every reason to drop or refuse, and for the few successes worth counting.
+
+export class Counters {
+  synsReceived = 0;
+  cookiesSent = 0;
+  /** Connections that a listener accepted. */
+  established = 0;
+  retransmissions = 0;
+
+  /** The link lost it by chance. */
+  lostOnLink = 0;
+  droppedByScenario = 0;
+  /** Nobody has its destination address, as with the answer to a spoofed SYN. */
+  noSuchHost = 0;
+  closedPort = 0;
+  /** A SYN or Request found the queue full, and cookies were not to be had. */
+  queueFull = 0;
+  requestExpired = 0;
+  requestReset = 0;
+  /** An ACK matched no request, and the listener had sent no cookie in the last two minutes. */
+  strayAck = 0;
+  badAckNumber = 0;
+  cookieExpired = 0;
+  cookieForged = 0;
+  cookieOptionsRefused = 0;
+  outOfOrder = 0;
+  /** It made no sense in the state that its connection was in. */
+  unexpected = 0;
+  connectRefused = 0;
+  connectTimedOut = 0;
+  connectionReset = 0;
+  writeTimedOut = 0;
+  noFreePort = 0;
+}
+
+export type CounterName = keyof Counters;
+
+/** Those that are not zero, for a summary. */
+export function describeCounters(counters: Counters): string {
+  return Object.entries(counters)
+    .flatMap(([name, count]) => (count > 0 ? [`${name} ${count}`] : []))
+    .join(', ');
+}

@@ -1,0 +1,78 @@
+// A listener's half-open connections and their timers: reqsk_timer_handler(), for both protocols.
+import type { Tuple } from '../inet/address.js';
+import { cancel, type Task } from './scheduler.js';
+import { backoff } from './segments.js';
+import type { Stack } from './stack.js';
+import { TupleMap } from './tuple-map.js';
+
+interface Entry<Request> {
+  readonly request: Request;
+  timeouts: number;
+  timer: Task | null;
+}
+
+/** Requests are keyed by the tuple of the packet that made them. */
+export class RequestQueue<Request> {
+  private readonly entries = new TupleMap<Entry<Request>>();
+  /** Requests whose timer has not fired yet. */
+  private young = 0;
+
+  constructor(
+    private readonly stack: Stack,
+    private readonly backlog: number,
+    private readonly firstTimeoutSeconds: number,
+    private readonly answerAgain: (request: Request) => void,
+  ) {}
+
+  get size(): number {
+    return this.entries.size;
+  }
+
+  /** inet_csk_reqsk_queue_is_full() */
+  get isFull(): boolean {
+    return this.size >= this.backlog + this.stack.kernel.profile.backlogSlack;
+  }
+
+  find(tuple: Tuple): Request | undefined {
+    return this.entries.get(tuple)?.request;
+  }
+
+  add(tuple: Tuple, request: Request): void {
+    this.entries.set(tuple, { request, timeouts: 0, timer: null });
+    this.young++;
+    this.restartTimer(tuple);
+  }
+
+  remove(tuple: Tuple): void {
+    const entry = this.entries.get(tuple);
+    if (!entry) return;
+    cancel(entry.timer);
+    if (entry.timeouts === 0) this.young--;
+    this.entries.delete(tuple);
+  }
+
+  restartTimer(tuple: Tuple): void {
+    const entry = this.entries.get(tuple) as Entry<Request>;
+    cancel(entry.timer);
+    const seconds = entry.timeouts === 0 ? this.firstTimeoutSeconds : backoff(1, entry.timeouts);
+    entry.timer = this.stack.setTimer(seconds, () => this.onTimeout(tuple, entry));
+  }
+
+  private onTimeout(tuple: Tuple, entry: Entry<Request>): void {
+    if (entry.timeouts >= this.retriesAllowed()) {
+      this.remove(tuple);
+      return this.stack.network.count('requestExpired', tuple);
+    }
+    if (entry.timeouts++ === 0) this.young--;
+    this.answerAgain(entry.request);
+    this.restartTimer(tuple);
+  }
+
+  /** A queue that is over half full gives up sooner, the more so the fewer of its requests are new. */
+  private retriesAllowed(): number {
+    let retries = this.stack.kernel.config.sysctl.tcp_synack_retries;
+    if (2 * this.size <= Math.max(8, this.backlog)) return retries;
+    for (let weight = 2 * this.young; retries > 2 && weight <= this.size; weight *= 2) retries--;
+    return retries;
+  }
+}

@@ -1,0 +1,219 @@
+// TCP's passive open: tcp_conn_request(), tcp_check_req() and the fall back on SYN cookies.
+import { reversed, type Tuple } from '../inet/address.js';
+import { TCP_SPACE } from '../inet/sequence.js';
+import { SECOND } from '../inet/time.js';
+import {
+  agreeTo,
+  cookieTsval,
+  judgeCookieAck,
+  keptByCookie,
+  type Offer,
+} from '../kernel/cookie-exchange.js';
+import { MAX_AGE } from '../net/syncookies.js';
+import { ECN_SETUP, TCP_FLAGS } from '../wire/packet.js';
+import type { Segment, TcpSegment } from '../wire/segment.js';
+import type { CounterName } from './counters.js';
+import type { Origin } from './network.js';
+import { RequestQueue } from './request-queue.js';
+import {
+  defaultMss,
+  initialWindow,
+  linkMss,
+  resetFor,
+  tcpSegment,
+  windowScale,
+} from './segments.js';
+import type { Socket, Stack } from './stack.js';
+import { TcpConnection, type Agreement } from './tcp-connection.js';
+
+interface Request {
+  readonly syn: TcpSegment;
+  readonly agreed: Offer;
+  readonly isn: number;
+  readonly tsOffset: number;
+  /** The client's latest timestamp, to echo. */
+  tsRecent: number | null;
+}
+
+const COOKIE_REFUSALS = {
+  expired: 'cookieExpired',
+  forged: 'cookieForged',
+  options: 'cookieOptionsRefused',
+} as const;
+
+export class TcpListener implements Socket {
+  readonly queue: RequestQueue<Request>;
+  /** The application accepts at once. */
+  onAccept: ((own: Tuple, connection: TcpConnection) => void) | null = null;
+  private lastCookieAt = -Infinity;
+
+  constructor(
+    private readonly stack: Stack,
+    backlog: number,
+  ) {
+    this.queue = new RequestQueue(stack, backlog, 1, (request) =>
+      this.answer(request, 'retransmit'),
+    );
+  }
+
+  receive(incoming: Segment): void {
+    const segment = incoming as TcpSegment;
+    const { flags, tuple } = segment;
+    const request = this.queue.find(tuple);
+    if (request) this.continueRequest(request, segment);
+    else if (flags & TCP_FLAGS.RST) this.stack.network.count('unexpected', tuple);
+    else if (flags & TCP_FLAGS.ACK) this.tryAsCookie(segment);
+    else if (flags & TCP_FLAGS.SYN) this.startRequest(segment);
+    else this.stack.network.count('unexpected', tuple);
+  }
+
+  private startRequest(syn: TcpSegment): void {
+    const { network, kernel } = this.stack;
+    const { sysctl } = kernel.config;
+    const { wscale, sack, tsval } = syn.options;
+    const agreed = agreeTo(
+      { wscale, sack, timestamps: tsval !== null, ecn: (syn.flags & ECN_SETUP) === ECN_SETUP },
+      sysctl,
+    );
+    network.count('synsReceived', syn.tuple);
+    if (sysctl.tcp_syncookies === 2 || this.queue.isFull) {
+      return sysctl.tcp_syncookies === 0
+        ? network.count('queueFull', syn.tuple)
+        : this.sendCookie(syn, keptByCookie(agreed));
+    }
+    const own = reversed(syn.tuple);
+    const tsOffset = agreed.timestamps ? kernel.tsOffset(own) : 0;
+    const request = {
+      syn,
+      agreed,
+      isn: kernel.isn('tcp', own, network.timeNs),
+      tsOffset,
+      tsRecent: tsval,
+    };
+    this.queue.add(syn.tuple, request);
+    this.answer(request, 'isn');
+  }
+
+  private sendCookie(syn: TcpSegment, kept: Offer): void {
+    const { network, kernel, clocks } = this.stack;
+    const { tuple, seq, options } = syn;
+    const cookie = kernel.cookies(tuple).make(tuple, seq, clocks.cookieCounter, options.mss ?? 0);
+    const tsval = kept.timestamps ? cookieTsval(kernel, tuple, kept, clocks.timestampClock) : null;
+    this.lastCookieAt = network.scheduler.now;
+    network.count('cookiesSent', tuple);
+    network.send(this.synAck(syn, kept, cookie, tsval, options.tsval), 'cookie');
+  }
+
+  private answer({ syn, agreed, isn, tsOffset, tsRecent }: Request, origin: Origin): void {
+    const { network } = this.stack;
+    if (origin === 'retransmit') network.count('retransmissions', syn.tuple);
+    network.send(
+      this.synAck(
+        syn,
+        agreed,
+        isn,
+        agreed.timestamps ? this.stack.tsval(tsOffset) : null,
+        tsRecent,
+      ),
+      origin,
+    );
+  }
+
+  private synAck(
+    syn: TcpSegment,
+    agreed: Offer,
+    seq: number,
+    tsval: number | null,
+    tsecr: number | null,
+  ): TcpSegment {
+    const { config } = this.stack.kernel;
+    const mss = linkMss(syn.tuple);
+    const flags = TCP_FLAGS.SYN | TCP_FLAGS.ACK | (agreed.ecn ? TCP_FLAGS.ECE : 0);
+    const options = {
+      mss,
+      wscale: agreed.wscale === null ? null : windowScale(config),
+      sack: agreed.sack,
+      tsval,
+      tsecr: tsval === null ? null : tsecr,
+    };
+    return tcpSegment(
+      reversed(syn.tuple),
+      flags,
+      seq,
+      TCP_SPACE.add(syn.seq, 1),
+      initialWindow(config, mss, agreed.timestamps),
+      options,
+    );
+  }
+
+  private continueRequest(request: Request, segment: TcpSegment): void {
+    const { flags, seq, ack, tuple, options } = segment;
+    const { syn, agreed, isn, tsOffset } = request;
+    const expected = TCP_SPACE.add(syn.seq, 1);
+    if (flags & TCP_FLAGS.RST && seq === expected) {
+      this.queue.remove(tuple);
+      this.stack.network.count('requestReset', tuple);
+    } else if ((flags & (TCP_FLAGS.SYN | TCP_FLAGS.ACK)) === TCP_FLAGS.SYN && seq === syn.seq) {
+      this.stack.network.count('synsReceived', tuple);
+      request.tsRecent = options.tsval;
+      this.answer(request, 'retransmit');
+      this.queue.restartTimer(tuple);
+    } else if ((flags & (TCP_FLAGS.SYN | TCP_FLAGS.ACK | TCP_FLAGS.RST)) !== TCP_FLAGS.ACK) {
+      this.stack.network.count('unexpected', tuple);
+    } else if (ack === TCP_SPACE.add(isn, 1)) {
+      this.queue.remove(tuple);
+      this.accept(
+        segment,
+        { ...agreed, mss: syn.options.mss || defaultMss(tuple), viaCookie: false },
+        expected,
+        tsOffset,
+      );
+    } else this.refuse(segment, 'badAckNumber');
+  }
+
+  private tryAsCookie(segment: TcpSegment): void {
+    const { network, kernel, clocks } = this.stack;
+    const { tuple, seq, ack, flags, options } = segment;
+    // tcp_synq_no_recent_overflow(): or anyone could guess at cookies all day.
+    const isQuiet = network.scheduler.now - this.lastCookieAt > MAX_AGE * 60 * SECOND;
+    if (isQuiet || flags & TCP_FLAGS.SYN) return this.refuse(segment, 'strayAck');
+    const echo = {
+      cookie: TCP_SPACE.add(ack, -1),
+      clientIsn: TCP_SPACE.add(seq, -1),
+      tsecr: options.tsecr,
+    };
+    const judged = judgeCookieAck(kernel, tuple, echo, clocks.cookieCounter);
+    if (judged.outcome !== 'accepted') return this.refuse(segment, COOKIE_REFUSALS[judged.outcome]);
+    const tsOffset = judged.options.timestamps ? kernel.cookieTsOffset(reversed(tuple)) : 0;
+    // The server has only this segment's word for where the client's data begins.
+    this.accept(segment, { ...judged.options, mss: judged.mss, viaCookie: true }, seq, tsOffset);
+  }
+
+  private accept(
+    segment: TcpSegment,
+    agreement: Agreement,
+    receiveNext: number,
+    tsOffset: number,
+  ): void {
+    const { config } = this.stack.kernel;
+    const tuple = reversed(segment.tuple);
+    const connection = new TcpConnection(this.stack, {
+      tuple,
+      agreement,
+      sendNext: segment.ack,
+      receiveNext,
+      tsOffset,
+      tsRecent: segment.options.tsval ?? 0,
+      window: initialWindow(config, linkMss(tuple), agreement.timestamps),
+      ownScale: windowScale(config),
+    });
+    this.stack.network.count('established', segment.tuple);
+    connection.receive(segment);
+    this.onAccept?.(tuple, connection);
+  }
+
+  private refuse(segment: TcpSegment, why: CounterName): void {
+    this.stack.network.count(why, segment.tuple);
+    this.stack.network.send(resetFor(segment), null);
+  }
+}

@@ -1,0 +1,99 @@
+// A client and a server on one link: the stage for both `handshake` and `flood`.
+import { SecseqError, unlessMissing, type Reporter } from '../core/errors.js';
+import { formatAddress, reversed, sameAddress, type Proto, type Tuple } from '../inet/address.js';
+import type { Ends } from '../inet/parse.js';
+import { MILLISECOND, SECOND } from '../inet/time.js';
+import type { HostConfig } from '../kernel/host-config.js';
+import type { Client } from './client.js';
+import { DccpClient, DccpListener } from './dccp.js';
+import { Network, type LinkSettings } from './network.js';
+import { Stack } from './stack.js';
+import { TcpClient, type SynOptions } from './tcp-client.js';
+import { TcpListener } from './tcp-listener.js';
+
+export const DEFAULT_BACKLOG = 128;
+export const DEFAULT_RTT = '20ms';
+
+/** The server's secrets come from a seed of its own, so the client's are those of `secseq isn`. */
+export function serverSeed(seed: string): string {
+  return `${seed}/server`;
+}
+
+export interface Stage extends LinkSettings {
+  readonly client: HostConfig;
+  readonly server: HostConfig;
+  readonly ends: Ends;
+  readonly proto: Proto;
+  readonly backlog: number;
+  readonly syn: SynOptions;
+}
+
+export class TwoHosts {
+  readonly network: Network;
+  readonly listener: TcpListener | DccpListener;
+  private readonly client: Stack;
+  private readonly server: Stack;
+  private boundPorts = 0;
+
+  constructor(
+    readonly stage: Stage,
+    private readonly reporter?: Reporter,
+  ) {
+    const { src, dst, dport } = stage.ends.tuple;
+    if (sameAddress(src, dst))
+      throw new SecseqError(`both ends have the address ${formatAddress(src)}; give each its own`);
+    this.network = new Network(stage);
+    this.client = new Stack(this.network, stage.client);
+    this.server = new Stack(this.network, stage.server);
+    this.listener = new (stage.proto === 'tcp' ? TcpListener : DccpListener)(
+      this.server,
+      stage.backlog,
+    );
+    this.server.listen(stage.proto, dst, dport, this.listener);
+    this.network.attach(dst, this.server);
+    this.network.attach(src, this.client);
+  }
+
+  /** Null if no port is free. */
+  connect(): Client | null {
+    const { proto, syn } = this.stage;
+    const tuple = this.nextTuple();
+    if (!tuple) return null;
+    const client =
+      proto === 'tcp' ? new TcpClient(this.client, tuple, syn) : new DccpClient(this.client, tuple);
+    client.open();
+    return client;
+  }
+
+  /** Closing is not simulated: both ends simply let go. Waits until the server has done trying. */
+  forgetLater(tuple: Tuple, then?: () => void): void {
+    const { scheduler } = this.network;
+    const inFlight = 2 * this.stage.rttNs + MILLISECOND;
+    const check = (wasIdle: boolean): void => {
+      const isIdle = !this.listener.queue.find(tuple);
+      if (!isIdle || !wasIdle) {
+        scheduler.at(scheduler.now + inFlight + (isIdle ? 0 : SECOND), () => check(isIdle));
+        return;
+      }
+      this.client.forget(this.stage.proto, tuple);
+      this.server.forget(this.stage.proto, reversed(tuple));
+      then?.();
+    };
+    check(false);
+  }
+
+  private nextTuple(): Tuple | null {
+    const { tuple, hasSourcePort } = this.stage.ends;
+    if (hasSourcePort) return tuple;
+    const searched = unlessMissing(
+      () => ({ tuple: this.client.withFreePort(this.stage.proto, tuple) }),
+      (what) =>
+        this.reporter?.warn(
+          `the host has no ${what}, so the client binds its own ports, from ${tuple.sport} up`,
+        ),
+    );
+    return searched
+      ? searched.tuple
+      : { ...tuple, sport: tuple.sport + (this.boundPorts++ % (65536 - tuple.sport)) };
+  }
+}
