@@ -1,0 +1,78 @@
+// What audit keeps of one sender in one role. All of it is bounded.
+import { mod } from '../../core/integers.js';
+import { fingerprint, type Proto } from '../../inet/address.js';
+import { TICK_NS } from '../../net/secure-seq.js';
+import type { Packet } from '../../wire/packet.js';
+import type { CookieSigns } from './cookie-signs.js';
+import { wrapped, type Sample } from './statistics.js';
+
+const MAX_SAMPLES = 512;
+
+/** How far a capture's times may be from the sender's clock, over a short and a long wait. */
+const CLOCK_SLACK_SECONDS = 0.02;
+const CLOCK_DRIFT = 2e-4;
+
+export type KeptSample = Sample & {
+  readonly tuple: number;
+  readonly lessClientIsn: number;
+  readonly file: number;
+};
+
+export class Sender {
+  connections = 0;
+  /** Connections left out because the ISN was what Linux gives when a tuple is used again. */
+  reusedTuples = 0;
+  readonly samples: KeptSample[] = [];
+  readonly ports: number[] = [];
+  /** ISNs seen again later, and how many of those came right after the same ISN as before. */
+  readonly repeats = { count: 0, inOrder: 0, acrossFiles: 0 };
+  cookieSigns: CookieSigns | undefined;
+  private startNs: bigint | null = null;
+  private lastRepeated = NaN;
+
+  constructor(
+    readonly address: string,
+    readonly role: 'client' | 'server',
+    readonly proto: Proto,
+  ) {}
+
+  add({ tuple, timeNs, ack }: Packet, seq: number, file: number): void {
+    this.connections++;
+    this.startNs ??= timeNs;
+    if (this.ports.length < MAX_SAMPLES) this.ports.push(tuple.sport);
+    const sample = {
+      seconds: Number((timeNs ?? 0n) - (timeNs === null ? 0n : (this.startNs ?? 0n))) / 1e9,
+      isn: mod(seq, 2 ** 32),
+      tuple: fingerprint(tuple, 0),
+      lessClientIsn: mod(seq - (ack ?? NaN), 2 ** 32),
+      file,
+    };
+    this.noteRepeat(sample);
+    const sameTuple = this.samples.findLast((earlier) => earlier.tuple === sample.tuple);
+    if (sameTuple && this.isLinuxReuse(sameTuple, sample)) this.reusedTuples++;
+    else if (this.samples.length < MAX_SAMPLES) this.samples.push(sample);
+  }
+
+  private noteRepeat({ isn, file }: KeptSample): void {
+    const index = this.samples.findIndex((earlier) => earlier.isn === isn);
+    if (index >= 0) {
+      this.repeats.count++;
+      if (index === this.lastRepeated + 1) this.repeats.inOrder++;
+      if (this.samples[index].file !== file) this.repeats.acrossFiles++;
+    }
+    this.lastRepeated = index < 0 ? NaN : index;
+  }
+
+  /** The same hash on a later clock, or the same cookie for a new client ISN. Neither is a flaw. */
+  private isLinuxReuse(earlier: KeptSample, later: KeptSample): boolean {
+    const [seconds, rate] = [later.seconds - earlier.seconds, 1e9 / TICK_NS[this.proto]];
+    const step = later.isn - earlier.isn;
+    if (step === 0) return false;
+    const slack =
+      Math.min(CLOCK_SLACK_SECONDS, Math.abs(seconds) / 2) + CLOCK_DRIFT * Math.abs(seconds);
+    return (
+      Math.abs(wrapped(step - rate * seconds)) <= rate * slack ||
+      Math.abs(later.lessClientIsn - earlier.lessClientIsn) < 4
+    );
+  }
+}

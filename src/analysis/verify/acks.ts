@@ -1,0 +1,55 @@
+// The ACK that answers a cookie, judged as the listener would.
+import { TCP_SPACE } from '../../inet/sequence.js';
+import { judgeCookieAck } from '../../kernel/cookie-exchange.js';
+import type { Kernel } from '../../kernel/kernel.js';
+import type { Packet } from '../../wire/packet.js';
+import type { Candidate } from './cookie-minutes.js';
+
+export interface AckVerdict {
+  readonly verdict: 'accepted' | 'refused' | 'unchecked';
+  readonly reason: string | null;
+}
+
+function offBy(what: string, error: number): string[] {
+  return error === 0 ? [] : [`the ${what} number is off by ${error > 0 ? '+' : ''}${error}`];
+}
+
+/** `counters` are the least and the most that the minute counter can be as the ACK arrives. */
+export function judgeAck(
+  kernel: Kernel,
+  packet: Packet,
+  sent: Candidate,
+  counters: [number, number],
+): AckVerdict {
+  if (kernel.config.sysctl.tcp_syncookies === 0)
+    return { verdict: 'refused', reason: 'tcp_syncookies=0' };
+  const echo = {
+    cookie: TCP_SPACE.add(packet.ack ?? 0, -1),
+    clientIsn: TCP_SPACE.add(packet.seq ?? 0, -1),
+    tsecr: packet.options?.tsecr ?? null,
+  };
+  const [judged, ifLater] = counters.map((counter) =>
+    judgeCookieAck(kernel, sent.tuple, echo, counter),
+  );
+  if (judged.outcome !== ifLater.outcome) {
+    return {
+      verdict: 'unchecked',
+      reason: 'without a clock it is unknown whether the cookie had expired',
+    };
+  }
+  const errors = [
+    ...offBy('acknowledgement', TCP_SPACE.ahead(echo.cookie, sent.cookie)),
+    ...offBy('sequence', TCP_SPACE.ahead(echo.clientIsn, sent.clientIsn)),
+  ].join(' and ');
+  if (judged.outcome === 'accepted') {
+    return {
+      verdict: 'accepted',
+      reason: errors ? `${errors} but it still decodes: to MSS ${judged.mss}` : null,
+    };
+  }
+  if (judged.outcome === 'forged' && errors) return { verdict: 'refused', reason: errors };
+  return {
+    verdict: 'refused',
+    reason: errors ? `${judged.reason}; also ${errors}` : judged.reason,
+  };
+}

@@ -1,0 +1,131 @@
+// Which minute a captured cookie was made in: from the host's clock or, failing that, by search.
+import { signedMod } from '../../core/integers.js';
+import { sameTuple, type Tuple } from '../../inet/address.js';
+import { cookieCounter } from '../../kernel/clock.js';
+import type { Kernel } from '../../kernel/kernel.js';
+import { bootJiffies } from '../../random/generator.js';
+
+/** A SYN-ACK's sequence number, taken as a cookie. The tuple has the client first. */
+export interface Candidate {
+  readonly tuple: Tuple;
+  readonly cookie: number;
+  readonly clientIsn: number;
+  readonly timeNs: bigint;
+}
+
+export interface Reading {
+  readonly counter: number;
+  readonly mss: number;
+}
+
+/** Four years of uptime. */
+const SEARCH_MINUTES = 2 ** 21;
+const MAX_GUESSES = 16;
+
+function readAt(
+  kernel: Kernel,
+  { tuple, cookie, clientIsn }: Candidate,
+  counter: number,
+): Reading | null {
+  const cookies = kernel.cookies(tuple);
+  const mss = cookies.unseal(tuple, cookies.unmask(tuple, clientIsn, cookie), counter);
+  return mss === null ? null : { counter, mss };
+}
+
+export function readByClock(
+  kernel: Kernel,
+  candidate: Candidate,
+  toleranceNs: number,
+): Reading | null {
+  const counterAt = (shift: number): number =>
+    kernel.clock.cookieCounter(candidate.timeNs + BigInt(shift));
+  return (
+    readAt(kernel, candidate, counterAt(toleranceNs)) ??
+    readAt(kernel, candidate, counterAt(-toleranceNs))
+  );
+}
+
+/** Every counter since boot that fits. One in 500 searches finds one by chance. */
+export function searchCounters(kernel: Kernel, { tuple, cookie, clientIsn }: Candidate): number[] {
+  const { hz } = kernel.config;
+  const cookies = kernel.cookies(tuple);
+  const unmasked = cookies.unmask(tuple, clientIsn, cookie);
+  const boot = cookieCounter(bootJiffies(hz), hz);
+  const found: number[] = [];
+  for (
+    let counter = boot + (((unmasked >>> 24) - boot) & 0xff);
+    counter < boot + SEARCH_MINUTES;
+    counter += 256
+  ) {
+    if (cookies.unseal(tuple, unmasked, counter) !== null) found.push(counter);
+  }
+  return found;
+}
+
+interface Sighting {
+  readonly candidate: Candidate;
+  readonly counter: number;
+}
+
+const minutesBetween = (from: bigint, to: bigint): number => Number(to - from) / 60e9;
+
+/** Finds the counter without a clock, believes it once a second tuple agrees, and follows it. */
+export class CounterSearch {
+  private anchor: Sighting | null = null;
+  private guesses: Sighting[] = [];
+  /** Bounds on the counter, with its fraction, at the anchor's time. */
+  private earliest = -Infinity;
+  private latest = Infinity;
+  /** A search costs 8,192 hashes, so a capture full of other hosts' SYN-ACKs gets only so many. */
+  private searchesLeft = 2000;
+
+  constructor(private readonly kernel: Kernel) {}
+
+  get awaitsWitness(): boolean {
+    return this.anchor === null && this.guesses.length > 0;
+  }
+
+  isUnconfirmed(candidate: Candidate): boolean {
+    return this.anchor === null && this.guesses.some((guess) => guess.candidate === candidate);
+  }
+
+  observe(candidate: Candidate): void {
+    if (this.anchor) return;
+    const isWitness = (guess: Sighting): boolean =>
+      !sameTuple(guess.candidate.tuple, candidate.tuple) &&
+      this.readFrom(guess, candidate) !== null;
+    this.anchor = this.guesses.find(isWitness) ?? null;
+    if (this.anchor || (this.searchesLeft += 0.01) < 1) return;
+    this.searchesLeft--;
+    const found = searchCounters(this.kernel, candidate).map((counter) => ({ candidate, counter }));
+    this.guesses = [...this.guesses, ...found].slice(-MAX_GUESSES);
+  }
+
+  read(candidate: Candidate): Reading | null {
+    const reading = this.anchor && this.readFrom(this.anchor, candidate);
+    if (!this.anchor || !reading) return null;
+    const elapsed = minutesBetween(this.anchor.candidate.timeNs, candidate.timeNs);
+    this.earliest = Math.max(this.earliest + elapsed, reading.counter);
+    this.latest = Math.min(this.latest + elapsed, reading.counter + 1);
+    if (this.earliest > this.latest)
+      [this.earliest, this.latest] = [reading.counter, reading.counter + 1];
+    this.anchor = { candidate, counter: reading.counter };
+    return reading;
+  }
+
+  /** The least and the most that the counter can be at some time. */
+  bounds(timeNs: bigint): [number, number] {
+    const elapsed = minutesBetween(this.anchor?.candidate.timeNs ?? timeNs, timeNs);
+    return [Math.floor(this.earliest + elapsed), Math.ceil(this.latest + elapsed) - 1];
+  }
+
+  private readFrom(known: Sighting, candidate: Candidate): Reading | null {
+    const { tuple, cookie, clientIsn, timeNs } = candidate;
+    const expected = Math.round(known.counter + minutesBetween(known.candidate.timeNs, timeNs));
+    const error = signedMod(
+      (this.kernel.cookies(tuple).unmask(tuple, clientIsn, cookie) >>> 24) - expected,
+      256,
+    );
+    return Math.abs(error) <= 1 ? readAt(this.kernel, candidate, expected + error) : null;
+  }
+}

@@ -1,0 +1,148 @@
+// When a number does not match, try the mistakes that people usually make, and name what fits.
+import { machineFor } from '../../arch/machine.js';
+import { swapWords } from '../../core/bytes.js';
+import { unlessMissing } from '../../core/errors.js';
+import { plural } from '../../core/text.js';
+import { reversed, type Tuple } from '../../inet/address.js';
+import type { HostConfig } from '../../kernel/host-config.js';
+import { Kernel } from '../../kernel/kernel.js';
+import { PROFILES, secretSizes } from '../../kernel/profiles.js';
+import { fastEngine } from '../../net/wasm-engine.js';
+import type { Kind } from '../../wire/packet.js';
+
+/** The model, changed so that it makes one mistake. */
+export interface Theory {
+  readonly mistake: string;
+  readonly detail?: string;
+  readonly kernel: Kernel;
+  readonly bendTuple?: (tuple: Tuple) => Tuple;
+  readonly omitsClientIsn?: boolean;
+  /** Accept a cookie of any minute. */
+  readonly ignoresClock?: boolean;
+}
+
+const swap16 = (port: number): number => ((port & 0xff) << 8) | (port >> 8);
+const swapPorts = (tuple: Tuple): Tuple => ({
+  ...tuple,
+  sport: swap16(tuple.sport),
+  dport: swap16(tuple.dport),
+});
+const swapAddresses = (tuple: Tuple): Tuple => ({
+  ...tuple,
+  src: [...swapWords(Uint8Array.from(tuple.src), 4)],
+  dst: [...swapWords(Uint8Array.from(tuple.dst), 4)],
+});
+
+function theoriesAbout(kernel: Kernel): Theory[] {
+  const { config } = kernel;
+  const variant = (changes: Partial<HostConfig>): Kernel =>
+    new Kernel({ ...config, ...changes }, fastEngine);
+  const otherOrder = machineFor(config.machine.order === 'little' ? 'mips' : 'x86_64');
+  return [
+    { mistake: 'ends swapped', kernel, bendTuple: reversed },
+    { mistake: 'ports in host order', kernel, bendTuple: swapPorts },
+    { mistake: 'addresses in host order', kernel, bendTuple: swapAddresses },
+    {
+      mistake: 'addresses and ports in host order',
+      kernel,
+      bendTuple: (tuple) => swapPorts(swapAddresses(tuple)),
+    },
+    { mistake: "the client's ISN left out of the cookie", kernel, omitsClientIsn: true },
+    ...[8, 4].map((size) => ({
+      mistake: 'key words byte-swapped',
+      detail: `${8 * size}-bit words`,
+      kernel: variant({
+        secrets: new Map(
+          [...config.secrets].map(([name, bytes]) => [name, swapWords(bytes, size)]),
+        ),
+      }),
+    })),
+    ...Object.values(PROFILES)
+      .filter((profile) => profile !== config.profile)
+      .map((profile) => ({
+        mistake: 'another profile',
+        detail: profile.name,
+        kernel: variant({
+          profile,
+          secrets: new Map(
+            [...config.secrets].filter(
+              ([name, { length }]) => secretSizes(profile).get(name) === length,
+            ),
+          ),
+        }),
+      })),
+    {
+      mistake: 'another byte order',
+      detail: `${otherOrder.order}-endian like ${otherOrder.name}`,
+      kernel: variant({ machine: otherOrder }),
+    },
+    ...[100, 250, 300, 1000]
+      .filter((hz) => hz !== config.hz)
+      .map((hz) => ({ mistake: 'another HZ', detail: String(hz), kernel: variant({ hz }) })),
+  ];
+}
+
+/** Tried last, since it fits wherever "another HZ" does. */
+const WRONG_MINUTE =
+  "a good cookie for another minute than the host's clock gives: another HZ or uptime or a clock offset";
+
+const SAMPLES_PER_KIND = 8;
+
+function describe(theories: readonly Theory[]): string {
+  return [...new Set(theories.map(({ mistake }) => mistake))]
+    .map((mistake) => {
+      const details = theories.flatMap(
+        (theory) => (theory.mistake === mistake && theory.detail) || [],
+      );
+      return details.length > 0 ? `${mistake} (${details.join(' or ')})` : mistake;
+    })
+    .join(' or ');
+}
+
+export class Diagnosis {
+  private theories: Theory[] | undefined;
+  private readonly lastResort: Theory;
+  private readonly fitCounts = new Map<Theory, number>();
+  private readonly sampled = new Map<Kind, number>();
+
+  constructor(private readonly kernel: Kernel) {
+    this.lastResort = { mistake: WRONG_MINUTE, kernel, ignoresClock: true };
+  }
+
+  /** Every theory gets the first few mismatches of each kind; later ones get only the best. */
+  explain(kind: Kind, fits: (theory: Theory) => boolean): string | null {
+    const tried = this.sampled.get(kind) ?? 0;
+    const test = (theory: Theory): boolean => unlessMissing(() => fits(theory)) === true;
+    let fitting: Theory[];
+    if (tried < SAMPLES_PER_KIND) {
+      this.sampled.set(kind, tried + 1);
+      fitting = (this.theories ??= theoriesAbout(this.kernel)).filter(test);
+      if (fitting.length === 0) fitting = [this.lastResort].filter(test);
+      for (const theory of fitting)
+        this.fitCounts.set(theory, (this.fitCounts.get(theory) ?? 0) + 1);
+    } else {
+      fitting = this.best().filter((theory) => !theory.ignoresClock && test(theory));
+    }
+    return fitting.length > 0 ? describe(fitting) : null;
+  }
+
+  /** Null if nothing mismatched. */
+  summary(): string | null {
+    const [best, tried] = [this.best(), this.totalSampled];
+    if (tried === 0) return null;
+    if (best.length === 0) {
+      return "no usual mistake fits: the secrets may be wrong or from another boot, or the packets another host's (see --addr)";
+    }
+    return `likely cause: ${describe(best)}; it fits ${this.fitCounts.get(best[0])} of the ${plural(tried, 'packet')} examined`;
+  }
+
+  private get totalSampled(): number {
+    return [...this.sampled.values()].reduce((sum, count) => sum + count, 0);
+  }
+
+  /** Among many packets, one fit could be chance. */
+  private best(): Theory[] {
+    const most = Math.max(this.totalSampled > 2 ? 2 : 1, ...this.fitCounts.values());
+    return [...this.fitCounts].flatMap(([theory, count]) => (count === most ? [theory] : []));
+  }
+}

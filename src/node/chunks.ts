@@ -1,0 +1,60 @@
+// A file or a pipe as a stream of chunks. A chunk is valid only until the next is asked for.
+import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import { concat } from '../core/bytes.js';
+import { asFileError } from './file-errors.js';
+
+export type Chunks = AsyncGenerator<Uint8Array>;
+
+/** Bytes read so far, and the file's size if it has one. */
+export type OnProgress = (done: number, total: number | null) => void;
+
+/** Small enough to stay in the CPU's cache between the read and the parse. */
+const CHUNK_PAGES = 4;
+
+async function* readRegularFile(fd: number): Chunks {
+  // WebAssembly's memory is page-aligned, which halves the cost of the kernel's copy.
+  const buffer = new Uint8Array(new WebAssembly.Memory({ initial: CHUNK_PAGES }).buffer);
+  for (let reads = 1, size = readSync(fd, buffer); size > 0; reads++, size = readSync(fd, buffer)) {
+    yield buffer.subarray(0, size);
+    if (reads % 64 === 0) await setImmediate(); // Lets Ctrl-C through.
+  }
+}
+
+export async function* readChunks(path: string, onProgress?: OnProgress): Chunks {
+  let fd: number | undefined;
+  try {
+    fd = path === '-' ? 0 : openSync(path, 'r');
+    const stats = fstatSync(fd);
+    const openStream = (): AsyncIterable<Uint8Array> =>
+      path === '-' ? process.stdin : createReadStream('', { fd, autoClose: false });
+    let done = 0;
+    for await (const chunk of stats.isFile() ? readRegularFile(fd) : openStream()) {
+      yield chunk;
+      onProgress?.((done += chunk.length), stats.isFile() ? stats.size : null);
+    }
+  } catch (error) {
+    throw asFileError('read it', error);
+  } finally {
+    if (fd !== undefined && path !== '-') closeSync(fd);
+  }
+}
+
+/** The first `length` bytes, or as many as there are, and the whole stream again. */
+export async function peek(chunks: Chunks, length: number): Promise<[Uint8Array, Chunks]> {
+  let start: Uint8Array = new Uint8Array(0);
+  while (start.length < length) {
+    const next = await chunks.next();
+    if (next.done) break;
+    start = concat([start, next.value]);
+  }
+  async function* whole(): Chunks {
+    try {
+      yield start;
+      yield* chunks;
+    } finally {
+      await chunks.return(undefined);
+    }
+  }
+  return [start, whole()];
+}

@@ -1,0 +1,7 @@
+// The `secseq/node` entry point: what needs files. docs/library.md describes each name.
+export { readHostFile } from './host-files.js';
+export { auditFiles, replayFile, verifyFile } from './analyses.js';
+
+export type { AuditRow } from '../analysis/audit/findings.js';
+export type { ReplayRow } from '../analysis/replay/replayer.js';
+export type { VerifyRow } from '../analysis/verify/verifier.js';

@@ -1,0 +1,27 @@
+// Bytes to text. encoding-sniffer deals with byte-order marks and UTF-16.
+import { DecodeStream, decodeBuffer } from 'encoding-sniffer';
+import { SecseqError } from '../core/errors.js';
+import { readChunks, type Chunks } from './chunks.js';
+
+// Three bytes hold any byte-order mark, and keep the sniffer from looking for HTML.
+const SNIFFING = { defaultEncoding: 'utf-8', maxBytes: 3 };
+
+export async function* decodeText(chunks: Chunks): AsyncGenerator<string> {
+  const decoder = new DecodeStream(SNIFFING);
+  for await (const chunk of chunks) {
+    decoder.write(Buffer.from(chunk));
+    for (let text: unknown; (text = decoder.read()) !== null;) yield text as string;
+  }
+  yield* decoder.end() as AsyncIterable<string>;
+}
+
+export async function readText(path: string, what: string, limitMiB: number): Promise<string> {
+  const pieces: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of readChunks(path)) {
+    if ((size += chunk.length) > limitMiB * 2 ** 20)
+      throw new SecseqError(`over the limit of ${limitMiB} MiB for ${what}`);
+    pieces.push(Buffer.from(chunk));
+  }
+  return decodeBuffer(Buffer.concat(pieces), SNIFFING);
+}

@@ -1,0 +1,216 @@
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { Auditor } from '../../src/analysis/audit/auditor.js';
+import { range } from '../../src/core/integers.js';
+import { SeededStream } from '../../src/core/seeded.js';
+import { configureHost } from '../../src/kernel/host-config.js';
+import { Kernel } from '../../src/kernel/kernel.js';
+import { KERNEL_NAMES } from '../../src/kernel/profiles.js';
+import { auditFiles } from '../../src/node/index.js';
+import { captureOf } from '../support/captures.js';
+import { secseq } from '../support/cli.js';
+import { BOOTS, fixture, listener, scratch } from '../support/files.js';
+import { tools } from '../support/tools.js';
+
+/** 64 connections, at even or uneven times, from milliseconds to minutes apart. */
+function connections(
+  random,
+  generate,
+  { ports = 64, kind = 'syn', scales = [0.002, 0.05, 1, 30] } = {},
+) {
+  const [scale, isEven] = [random.pick(scales), random.chance(0.3)];
+  let seconds = 0;
+  return range(64).map((i) => {
+    seconds += scale * (isEven ? 1 : 0.1 + random.below(2000) / 1000);
+    const tuple = {
+      src: [192, 0, 2, 1],
+      sport: 40000 + (i % ports),
+      dst: [198, 51, 100, 7],
+      dport: 80,
+    };
+    const timeNs = 10n ** 18n + BigInt(Math.round(seconds * 1e6)) * 1000n;
+    const ack = random.uint32();
+    const seq = generate({ i, seconds, tuple, timeNs, ack });
+    return {
+      frame: i + 1,
+      timeNs,
+      kind,
+      tuple,
+      seq: kind === 'request' ? seq : Math.floor(seq) >>> 0,
+      ack: kind === 'syn-ack' ? ack : 0,
+      flags: null,
+      options: null,
+    };
+  });
+}
+
+function audit(...files) {
+  const auditor = new Auditor(listener());
+  for (const packets of files) {
+    auditor.nextFile();
+    packets.forEach((packet) => auditor.push(packet));
+  }
+  return [...auditor.rows()][0];
+}
+
+const WEAK = {
+  constant: [
+    /constant/,
+    (r, start = r.uint32()) =>
+      () =>
+        start,
+  ],
+  'a fixed step': [
+    /fixed-step/,
+    (r, start = r.uint32(), step = r.pick([1, 64000, 1 + r.uint32() / 2]) >>> 0) =>
+      ({ i }) =>
+        start + i * step,
+  ],
+  'a clock': [
+    /clock|fixed-step/,
+    (r, start = r.uint32(), rate = r.pick([1000, 250e3, 1e6, 15625e3, 1e9, 1000 + r.below(1e8)])) =>
+      ({ seconds }) =>
+        start + rate * seconds,
+  ],
+  'a noisy clock': [
+    /clock/,
+    (r, start = r.uint32(), rate = 250e3 + r.below(2e7), noise = r.pick([16, 256, 4096])) =>
+      ({ seconds }) =>
+        start + rate * seconds + r.below(noise),
+  ],
+  'an LCG': [
+    /lcg/,
+    (r, x = r.uint32(), a = r.uint32() | 1, c = r.uint32()) =>
+      () =>
+        (x = (Math.imul(a, x) + c) >>> 0),
+  ],
+  "C's rand()": [
+    /lcg/,
+    (r, x = r.uint32()) =>
+      () =>
+        (x = (Math.imul(1103515245, x) + 12345) & 0x7fffffff),
+  ],
+  'few varying bits': [
+    /few-bits/,
+    (r, base = r.uint32(), mask = (2 ** (8 + r.below(13)) - 1) << r.below(12)) =>
+      () =>
+        base ^ (r.uint32() & mask),
+  ],
+  'small random steps': [
+    /small-steps|clock|few-bits/,
+    (r, x = r.uint32()) =>
+      () =>
+        (x += r.below(2 ** 22)),
+  ],
+};
+
+describe('64 samples flag', () => {
+  test.each(Object.keys(WEAK))('%s', (name) =>
+    fc.assert(
+      fc.property(fc.nat(), fc.constantFrom(64, 64, 1), (seed, ports) => {
+        const random = new SeededStream(String(seed), name);
+        const [pattern, make] = WEAK[name];
+        // On one tuple, a constant is a retransmission and a clock may be Linux's.
+        const row = audit(
+          connections(random, make(random), {
+            ports: /constant|clock|bits|steps/.test(name) ? 64 : ports,
+          }),
+        );
+        expect(row).toMatchObject({
+          samples: 64,
+          pattern: expect.stringMatching(pattern),
+          verdict: expect.stringMatching(
+            /bits|steps/.test(name) ? /^(weak|predictable)/ : /^predictable/,
+          ),
+        });
+        if (row.verdict === 'predictable') expect(row.predicted).toBeGreaterThan(0.8);
+      }),
+    ),
+  );
+
+  test('the same ISNs after a reboot, or in another file', () => {
+    const boot = () =>
+      ((random) => connections(random, () => random.uint32(), { scales: [0.05] }))(
+        new SeededStream('same', 'boot'),
+      );
+    const later = boot().map((packet) => ({ ...packet, timeNs: packet.timeNs + 200n * 10n ** 9n }));
+    expect(audit([...boot().slice(0, 32), ...later.slice(0, 32)])).toMatchObject({
+      samples: 64,
+      verdict: 'predictable',
+      pattern: 'repeats',
+      evidence: expect.stringMatching('reboot'),
+    });
+    expect(audit(boot(), boot())).toMatchObject({
+      verdict: 'predictable',
+      evidence: expect.stringMatching('another file'),
+    });
+    expect(audit(boot().flatMap((packet) => [packet, packet]))).toMatchObject({
+      samples: 64,
+      verdict: 'no-weakness-found',
+      port_step: 1,
+    });
+  });
+});
+
+test('none of 1,000 random or Linux senders is flagged', () => {
+  const rows = range(1000).map((seed) => {
+    const random = new SeededStream(String(seed), 'sound');
+    const kernel = new Kernel(
+      configureHost({ kernel: random.pick(KERNEL_NAMES), seed: String(seed) }),
+    );
+    const ports = random.pick([64, 64, 8, 2, 1]);
+    const [kind, generate] = random.pick([
+      ['syn', () => random.uint32()],
+      [
+        'syn',
+        ({ tuple, timeNs }) => kernel.isn('tcp', tuple, timeNs - BigInt(random.below(50_000))),
+      ],
+      [
+        'request',
+        ({ tuple, timeNs }) => kernel.isn('dccp', tuple, timeNs - BigInt(random.below(50_000))),
+      ],
+      [
+        'syn-ack',
+        ({ tuple, timeNs, ack }) =>
+          kernel.cookies(tuple).make(tuple, ack - 1, kernel.clock.cookieCounter(timeNs), 1460),
+      ],
+    ]);
+    return audit(connections(random, generate, { ports, kind }));
+  });
+  expect(rows.filter(({ verdict }) => verdict !== 'no-weakness-found')).toEqual([]);
+  expect(rows[0].evidence).toMatch('proves nothing more');
+});
+
+test.each(BOOTS)('%s is not flagged, and only its cookies look like cookies', async (boot) => {
+  const [plain, cookies] = await Promise.all(
+    ['tcp.pcap', 'cookies.pcap'].map((file) => auditFiles([fixture('boots', boot, file)])),
+  );
+  const cookieLike = (rows) => rows.reduce((sum, row) => sum + row.cookie_like, 0);
+  expect([...plain, ...cookies].filter(({ pattern }) => pattern)).toEqual([]);
+  expect(cookieLike(plain)).toBe(0);
+  expect(cookieLike(cookies)).toBeGreaterThan(0);
+});
+
+test('the command exits 1 on a finding', () => {
+  const syns = range(64).map((i) => ({
+    src: '192.0.2.9',
+    sport: 1024 + i,
+    dst: '192.0.2.1',
+    dport: 80,
+    ns: i * 1e8,
+    seq: 6400 * i,
+  }));
+  expect(secseq(['audit', [scratch(captureOf(10n ** 18n, syns))]])).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('192.0.2.9,client,tcp,64,predictable,fixed-step,1,1,1,'),
+  });
+});
+
+test.skipIf(!tools.SECSEQ_CORPUS)('741 SYNs of a public capture are 500 connections', async () => {
+  const rows = await auditFiles([join(tools.SECSEQ_CORPUS, 'zeek-echo-connections.pcap.gz')]);
+  expect(rows.find(({ role }) => role === 'client')).toMatchObject({
+    samples: 500,
+    verdict: 'no-weakness-found',
+  });
+});
