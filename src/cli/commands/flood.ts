@@ -1,0 +1,63 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Command } from 'commander';
+import { SecseqError } from '../../core/errors.js';
+import { parseInteger } from '../../core/text.js';
+import { FloodChart } from '../../explain/flood-chart.js';
+import { parseDuration } from '../../inet/time.js';
+import { FLOOD_FIELDS, Flood } from '../../sim/flood.js';
+import { Context, addRowOptions } from '../context.js';
+import { printBlocks, printLines } from '../draw.js';
+import { RowWriter } from '../row-writer.js';
+import { addStageOptions, attachOutputs, stageOf, type StageFlags } from '../stage-flags.js';
+
+type Flags = StageFlags & { rate: string; duration: string; clients: string; timeline?: boolean };
+
+async function flood(flags: Flags, context: Context): Promise<void> {
+  const settings = {
+    rate: parseInteger('--rate', flags.rate, 0, Number.MAX_SAFE_INTEGER),
+    durationNs: parseDuration('--duration', flags.duration),
+    clients: parseInteger('--clients', flags.clients, 0, Number.MAX_SAFE_INTEGER),
+  };
+  if (settings.durationNs === 0) throw new SecseqError('--duration must be above zero, as in 10s');
+  const stage = await stageOf(flags, context);
+  const run = new Flood(stage, settings, context.reporter);
+  const { network } = run;
+  const pcap = await attachOutputs(flags, context, stage, network);
+  if (pcap) network.onSend = (segment): void => pcap.add(segment, network.scheduler.now);
+
+  const writer = new RowWriter(
+    context,
+    flags.timeline ? ['second', ...FLOOD_FIELDS, 'queue'] : FLOOD_FIELDS,
+  );
+  const chart = new FloodChart(settings.durationNs);
+  const progress = await context.progress('flooding', false);
+  for (const second of run.slices()) {
+    if (second) chart.add(second);
+    if (second && flags.timeline) writer.write(second);
+    progress.update(network.scheduler.now, settings.durationNs);
+    await setImmediate();
+  }
+  progress.stop();
+  pcap?.flush();
+  context.log?.info({ ...network.counters }, 'counters');
+
+  if (!flags.timeline) writer.write(run.tally);
+  writer.flush();
+  if (context.format !== 'table') return;
+  printLines(context, ['']);
+  printBlocks(context, [chart.block]);
+}
+
+export function define(command: Command): void {
+  command
+    .description('simulate a SYN flood, and count the real clients that get in')
+    .option('--rate <n>', 'spoofed SYNs a second', '1000')
+    .option('--duration <duration>', 'simulated time', '10s')
+    .option('--clients <n>', 'real clients, arriving from 10% to 90% of the duration', '100')
+    .option('--timeline', 'a row for each second, in place of the summary');
+  addRowOptions(
+    addStageOptions(command),
+    'secseq flood --rate 30000 --backlog 64 --sysctl tcp_syncookies=0',
+  );
+  command.action((flags: Flags) => Context.run(flags, [], (context) => flood(flags, context)));
+}

@@ -1,0 +1,88 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Command } from 'commander';
+import { oneOf, parseInteger } from '../../core/text.js';
+import type { Block } from '../../explain/blocks.js';
+import { ladderEnds, outcomeFacts, rungOf } from '../../explain/ladder.js';
+import { describeCounters } from '../../sim/counters.js';
+import { PROTOS } from '../../inet/address.js';
+import { Handshakes } from '../../sim/handshakes.js';
+import { viewSegment } from '../../sim/segment-view.js';
+import { PACKET_FIELDS } from '../../wire/rows.js';
+import { addSynOptions, synOptionsOf, type SynFlags } from '../connection-flags.js';
+import { Context, addRowOptions } from '../context.js';
+import { drawLadderTop, drawRung, printBlocks, printLines } from '../draw.js';
+import { say } from '../messages.js';
+import { RowWriter } from '../row-writer.js';
+import { addStageOptions, attachOutputs, stageOf, type StageFlags } from '../stage-flags.js';
+
+type Flags = StageFlags & SynFlags & { proto: string; count: string };
+
+const FIELDS = [...PACKET_FIELDS, 'ack', 'flags', 'tsval', 'origin', 'lost'];
+const OUTCOMES_SHOWN = 10;
+
+async function handshake(flags: Flags, context: Context): Promise<void> {
+  const count = parseInteger('--count', flags.count, 1, Number.MAX_SAFE_INTEGER);
+  const stage = await stageOf(
+    flags,
+    context,
+    oneOf('protocol', flags.proto, PROTOS),
+    synOptionsOf(flags),
+  );
+  const run = new Handshakes(stage, count, context.reporter);
+  const { network } = run;
+  const pcap = await attachOutputs(flags, context, stage, network);
+  const writer = context.format === 'table' ? null : new RowWriter(context, FIELDS);
+  if (!writer) printLines(context, drawLadderTop(ladderEnds(stage)));
+
+  let frame = 0;
+  network.onSend = (segment, origin, lost): void => {
+    const view = viewSegment(segment, origin, network.scheduler.now);
+    const { proto, kind, src, sport, dst, dport, seq, ack, tsval } = view;
+    const row = {
+      frame: ++frame,
+      time_ns: String(network.timeNs),
+      proto,
+      kind,
+      src,
+      sport,
+      dst,
+      dport,
+      seq,
+      ack,
+      flags: view.flags,
+      tsval,
+      origin,
+      lost,
+    };
+    pcap?.add(segment, view.elapsedNs);
+    context.log?.debug(row, 'send');
+    if (writer) writer.write(row);
+    else printLines(context, drawRung(rungOf(view, lost, stage.ends.tuple)));
+  };
+  const outcomes: Block[] = [];
+  run.onOutcome = (outcome): void =>
+    void (outcomes.length < OUTCOMES_SHOWN && outcomes.push(outcomeFacts(outcome)));
+  while (!network.scheduler.runUntil(Infinity, 10_000)) await setImmediate();
+  pcap?.flush();
+
+  const { established } = network.counters;
+  if (!writer) {
+    printLines(context, ['']);
+    printBlocks(context, outcomes);
+  }
+  context.out.flush();
+  if (count > 1 || established < count)
+    say(`the server accepted ${established} of ${count}; ${describeCounters(network.counters)}`);
+}
+
+export function define(command: Command): void {
+  command
+    .description('simulate a TCP or DCCP handshake between two kernels')
+    .option('--proto <name>', 'tcp or dccp', 'tcp')
+    .option('--count <n>', 'connections to open', '1');
+  addRowOptions(
+    addStageOptions(addSynOptions(command)),
+    'secseq handshake --kernel 4.10 --server-kernel v7 --loss 0.3 --pcap run.pcap',
+  );
+  command.action((flags: Flags) => Context.run(flags, [], (context) => handshake(flags, context)));
+}

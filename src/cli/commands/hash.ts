@@ -1,0 +1,175 @@
+import { createReadStream, createWriteStream, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { Command } from 'commander';
+import {
+  HASH_FUNCTIONS,
+  benchmarkSum,
+  type HashFunction,
+  type HashJob,
+  type HashResult,
+} from '../../analysis/hash-functions.js';
+import { streamJhash, streamSipHash } from '../../analysis/hash-stream.js';
+import { argumentBytes } from '../../arch/siphash.js';
+import { toHex } from '../../core/bytes.js';
+import { parseRounds } from '../../core/chacha.js';
+import { SecseqError, placed } from '../../core/errors.js';
+import { readSipKey } from '../../core/siphash.js';
+import { keysOf, oneOf, parseInteger, parseUint32, parseUint64 } from '../../core/text.js';
+import { readChunks } from '../../node/chunks.js';
+import { inputName } from '../../node/file-errors.js';
+import { Context, addRowOptions } from '../context.js';
+import { addHostOptions, describeOne, type HostFlags } from '../host-flags.js';
+import {
+  addMessageOptions,
+  keyOf,
+  messageSource,
+  offsetOf,
+  readWhole,
+  type MessageFlags,
+} from '../message-flags.js';
+import { RowWriter } from '../row-writer.js';
+
+type Flags = HostFlags &
+  MessageFlags & {
+    trace?: boolean;
+    args?: string;
+    initval?: string;
+    state?: string;
+    rounds?: string;
+    len?: string;
+    sum?: string;
+  };
+type Job = Omit<HashJob, 'data'>;
+
+const NAMES = keysOf(HASH_FUNCTIONS);
+
+async function jobOf(
+  name: string,
+  hash: HashFunction,
+  flags: Flags,
+  context: Context,
+): Promise<Job> {
+  const { machine, profile } = await describeOne(flags, context);
+  const applies = {
+    key: Boolean(hash.variant),
+    args: Boolean(hash.args),
+    initval: name.startsWith('jhash'),
+    state: name.endsWith('_transform'),
+    rounds: name === 'chacha_block',
+    len: name === 'siphash_const_len',
+    sum: hash.resultBytes !== undefined,
+  };
+  const stray = keysOf(applies).find((flag) => flags[flag] !== undefined && !applies[flag]);
+  if (stray)
+    throw new SecseqError(
+      `${name} takes no --${stray}${applies.initval ? '; its seed is --initval N' : ''}`,
+    );
+  if (hash.variant && !profile.sipHash)
+    context.reporter.note(
+      `kernel ${profile.name} has no SipHash; this is how the patchset runs it`,
+    );
+  const key = keyOf(flags);
+  if (key && hash.variant) readSipKey(hash.variant(machine), key, machine.order); // Fail before reading any input.
+  return {
+    machine,
+    library: profile.sipHash,
+    key,
+    offset: offsetOf(flags),
+    initval: parseUint32('--initval', flags.initval ?? 0),
+    state: flags.state?.split(',').map((word) => parseUint32('--state', word)),
+    rounds: parseRounds(flags.rounds ?? 20),
+    length: flags.len === undefined ? undefined : parseUint32('--len', flags.len),
+  };
+}
+
+/** jhash needs the length first, so a pipe is copied to a temporary file. */
+async function jhashFile(job: Job, path: string): Promise<HashResult> {
+  const stats = path === '-' ? undefined : statSync(path, { throwIfNoEntry: false });
+  if (stats?.isFile() && stats.size > 0) return streamJhash(job, readChunks(path), stats.size);
+  const folder = mkdtempSync(join(tmpdir(), 'secseq-'));
+  const copy = join(folder, 'input');
+  try {
+    await pipeline(async function* () {
+      for await (const chunk of readChunks(path)) yield Buffer.from(chunk);
+    }, createWriteStream(copy));
+    return await streamJhash(job, createReadStream(copy), statSync(copy).size);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+async function compute(
+  name: string,
+  text: string | undefined,
+  flags: Flags,
+  context: Context,
+): Promise<HashResult> {
+  const hash = HASH_FUNCTIONS[name];
+  const job = await jobOf(name, hash, flags, context);
+  if (flags.sum !== undefined)
+    return benchmarkSum(
+      hash,
+      { ...job, data: new Uint8Array(0) },
+      parseInteger('--sum', flags.sum, 0, 4096),
+    );
+  if (hash.args && flags.args !== undefined) {
+    const values = flags.args
+      .split(',')
+      .map((value) => (hash.args?.[0] === 8 ? parseUint64 : parseUint32)('--args', value));
+    return hash.run({ ...job, data: argumentBytes(hash.args[0], values) });
+  }
+  const source = messageSource(text, flags) ?? '-';
+  if (typeof source !== 'string' || flags.trace || !hash.anyLength) {
+    return hash.run({
+      ...job,
+      data: await readWhole(source, 2 ** 20, flags.trace ? '--trace' : name),
+    });
+  }
+  try {
+    if (!hash.variant) return await jhashFile(job, source);
+    return await streamSipHash(
+      hash.variant(job.machine),
+      hash.resultBytes ?? 8,
+      job,
+      readChunks(source),
+    );
+  } catch (error) {
+    throw placed(inputName(source), error);
+  }
+}
+
+export function define(command: Command): void {
+  command
+    .description('run one hash function, as a given machine would')
+    .argument('<alg>', NAMES.join(', '))
+    .argument('[text]', 'hashed as UTF-8 (default: standard input)');
+  addMessageOptions(command)
+    .option('--trace', 'also give the routine that ran and the loads it made')
+    .option('--args <list>', 'the integers, for the _Nu32, _Nu64 and _3words forms')
+    .option('--initval <n>', "jhash's seed (default: 0)")
+    .option(
+      '--state <list>',
+      'the state words, for the two transforms (default: the standard ones)',
+    )
+    .option('--rounds <n>', 'for chacha_block: 8, 12 or 20')
+    .option('--len <n>', 'the constant length, for siphash_const_len')
+    .option('--sum <max>', "Spelvin's benchmark checksum over 1 to max zero bytes");
+  addRowOptions(
+    addHostOptions(command),
+    'secseq hash siphash "hello, world" --arch mips --trace --offset 1',
+  );
+  command.action((alg: string, text: string | undefined, flags: Flags) =>
+    Context.run(flags, [], async (context) => {
+      const {
+        value,
+        bytes,
+        routine = null,
+        loads,
+      } = await compute(oneOf('hash', alg, NAMES), text, flags, context);
+      const row = { value, bytes: toHex(bytes), routine, loads: loads?.join('+') ?? null };
+      RowWriter.printAll(context, keysOf(row).slice(0, flags.trace ? 4 : 2), [row]);
+    }),
+  );
+}

@@ -1,0 +1,69 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Command } from 'commander';
+import { SecseqError } from '../../core/errors.js';
+import { parseInteger } from '../../core/text.js';
+import { configureHost } from '../../kernel/host-config.js';
+import { Kernel } from '../../kernel/kernel.js';
+import { randomRows } from '../../kernel/random-calls.js';
+import { rawRandomBytes } from '../../kernel/raw-random.js';
+import { PROSE_NOTICE, isProse } from '../../random/designs.js';
+import { Context, addRowOptions } from '../context.js';
+import { addHostOptions, bootOne, type HostFlags } from '../host-flags.js';
+import { addRandomOptions, seriesOf, type RandomFlags } from '../random-flags.js';
+import { RowWriter } from '../row-writer.js';
+
+type Flags = HostFlags & RandomFlags & { raw?: boolean };
+
+async function printRaw(
+  context: Context,
+  pieces: Iterable<Uint8Array>,
+  total: number,
+): Promise<void> {
+  const progress = await context.progress('writing');
+  let [done, count] = [0, 0];
+  for (const piece of pieces) {
+    context.out.writeBytes(piece);
+    progress.update((done += piece.length), total);
+    if (++count % 16 === 0) await setImmediate();
+  }
+  progress.stop();
+}
+
+async function random(flags: Flags, context: Context): Promise<void> {
+  const series = seriesOf(
+    flags.raw ? { ...flags, bytes: undefined } : flags,
+    0n,
+    Number.MAX_SAFE_INTEGER,
+  );
+  if (flags.raw && flags.bytes === undefined) throw new SecseqError('--raw needs --bytes N');
+  if (flags.raw && context.isTerminal)
+    throw new SecseqError('--raw writes binary data; pipe it, or give -o FILE');
+  const kernel = new Kernel(configureHost(await bootOne(flags, context)));
+  const timed = flags.time === undefined ? { ...series, startNs: kernel.defaultTimeNs } : series;
+  if (series.rng && isProse(series.rng)) context.reporter.note(`${series.rng} ${PROSE_NOTICE}`);
+
+  if (flags.raw) {
+    const total = parseInteger('--bytes', flags.bytes, 0, Number.MAX_SAFE_INTEGER);
+    return printRaw(
+      context,
+      rawRandomBytes(kernel, timed, total, flags.op === undefined ? undefined : series.op),
+      total,
+    );
+  }
+  const writer = new RowWriter(context, ['call', 'cpu', 'time_ns', 'value', 'event']);
+  for (const row of randomRows(kernel, timed)) {
+    writer.write(row);
+    if (row.call % 10_000 === 0) await setImmediate();
+  }
+  writer.flush();
+}
+
+export function define(command: Command): void {
+  command.description('run get_random_int(), get_random_long() or get_random_bytes()');
+  addRandomOptions(command).option('--raw', 'stream --bytes N bytes in place of rows');
+  addRowOptions(
+    addHostOptions(command),
+    'secseq random --kernel v7 --cpus 2 --interval 75s --count 8',
+  );
+  command.action((flags: Flags) => Context.run(flags, [], (context) => random(flags, context)));
+}

@@ -1,0 +1,64 @@
+import type { Command } from 'commander';
+import { VECTOR_KINDS, checkVector } from '../../analysis/vectors/vectors.js';
+import { SecseqError, placed } from '../../core/errors.js';
+import { printable } from '../../core/text.js';
+import { readChunks } from '../../node/chunks.js';
+import { decompress } from '../../node/decompress.js';
+import { inputName } from '../../node/file-errors.js';
+import { packagePath } from '../../node/package-files.js';
+import { decodeText } from '../../node/text-files.js';
+import { LineSplitter } from '../../wire/table/lines.js';
+import { CHECK_FAILED, Context, addCommonOptions, type CommonFlags } from '../context.js';
+import { printLines } from '../draw.js';
+
+async function checkFile(
+  path: string,
+  name: string,
+  context: Context,
+): Promise<{ passed: number; failed: number }> {
+  const tally = { passed: 0, failed: 0 };
+  const lines = new LineSplitter((line, number) => {
+    const text = line.trim();
+    if (text === '' || /^(#|\/\/)/.test(text)) return;
+    const fault = checkVector(text);
+    tally[fault === null ? 'passed' : 'failed']++;
+    if (fault !== null) printLines(context, [printable(`FAIL ${name}: line ${number}: ${fault}`)]);
+  });
+  try {
+    const [, chunks] = await decompress(readChunks(path));
+    for await (const text of decodeText(chunks)) lines.push(text);
+    lines.flush();
+    if (tally.passed + tally.failed === 0)
+      throw new SecseqError('the file is empty; it should have one JSON object a line');
+  } catch (error) {
+    throw placed(name, error);
+  }
+  return tally;
+}
+
+async function selftest(paths: string[], context: Context): Promise<void> {
+  const files =
+    paths.length > 0
+      ? paths.map((path) => [path, inputName(path)])
+      : VECTOR_KINDS.map((kind) => [packagePath(`fixtures/vectors/${kind}.jsonl`), kind]);
+  const total = { passed: 0, failed: 0 };
+  for (const [path, name] of files) {
+    const { passed, failed } = await checkFile(path, name, context);
+    if (files.length > 1)
+      printLines(context, [`${printable(name).padEnd(18)} ${passed} of ${passed + failed}`]);
+    total.passed += passed;
+    total.failed += failed;
+  }
+  printLines(context, [`${total.passed} passed, ${total.failed} failed`]);
+  if (total.failed > 0) process.exitCode = CHECK_FAILED;
+}
+
+export function define(command: Command): void {
+  command
+    .description('check the model against test vectors')
+    .argument('[files...]', 'vector files (default: those made by the original C)');
+  addCommonOptions(command, 'secseq selftest my-vectors.jsonl');
+  command.action((paths: string[], flags: CommonFlags) =>
+    Context.run(flags, paths, (context) => selftest(paths, context)),
+  );
+}

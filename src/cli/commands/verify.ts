@@ -1,0 +1,70 @@
+import type { Command } from 'commander';
+import { parseVerifyOptions } from '../../analysis/verify/options.js';
+import { VERIFY_FIELDS, Verifier } from '../../analysis/verify/verifier.js';
+import { SecseqError } from '../../core/errors.js';
+import { configureHost } from '../../kernel/host-config.js';
+import { CHECK_FAILED, Context, addRowOptions } from '../context.js';
+import { addHostOptions, bootOne, collect, hasRealSecrets, type HostFlags } from '../host-flags.js';
+import { INPUT_HELP, addColumnsOption, readInput } from '../input.js';
+import { say } from '../messages.js';
+import { RowWriter } from '../row-writer.js';
+
+interface Flags extends HostFlags {
+  addr?: string[];
+  tolerance?: string;
+  clockOffset?: string;
+  acks?: boolean;
+  columns?: string;
+}
+
+async function verify(path: string, flags: Flags, context: Context): Promise<void> {
+  if (!hasRealSecrets(flags) && flags.seed === undefined) {
+    throw new SecseqError(
+      "verify needs the sender's secrets: give --host FILE, --secret or --seed; with none, try secseq audit",
+    );
+  }
+  const host = configureHost(await bootOne(flags, context));
+  const settings = parseVerifyOptions(
+    host,
+    { ...flags, addr: flags.addr?.flatMap((list) => list.split(',')) },
+    context.reporter,
+  );
+  const verifier = new Verifier(host, settings, context.reporter);
+  const writer = new RowWriter(context, VERIFY_FIELDS);
+  for await (const batch of readInput(context, path, {
+    detail: flags.acks ? 'acks' : 'options',
+    columns: flags.columns,
+  })) {
+    for (const packet of batch) for (const row of verifier.push(packet)) writer.write(row);
+    if (verifier.counts.mismatch > 0) process.exitCode = CHECK_FAILED; // In case the pipe closes.
+    writer.flush();
+  }
+  for (const row of verifier.flush()) writer.write(row);
+  if (!verifier.passed) process.exitCode = CHECK_FAILED;
+  writer.flush();
+  verifier.summary().forEach(say);
+}
+
+export function define(command: Command): void {
+  command
+    .description("check a capture against a host's secrets, and say why it differs")
+    .argument('<file>', INPUT_HELP)
+    .option('--addr <cidr>', 'judge only what this address or prefix sent', collect)
+    .option(
+      '--tolerance <duration>',
+      "how far an ISN's clock may be from the capture's (default: 10ms)",
+    )
+    .option(
+      '--clock-offset <duration>',
+      "the capture's clock less the sender's, or auto (default: auto)",
+    )
+    .option('--acks', 'also judge the ACK that answers each cookie');
+  addHostOptions(addColumnsOption(command));
+  addRowOptions(
+    command,
+    'secseq verify capture.pcap --host host.json --addr 198.51.100.0/24 --acks',
+  );
+  command.action((path: string, flags: Flags) =>
+    Context.run(flags, [path], (context) => verify(path, flags, context)),
+  );
+}

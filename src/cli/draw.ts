@@ -1,0 +1,150 @@
+// Draws a lesson's blocks as lines of at most 80 columns, which read the same without colour.
+import { toHex } from '../core/bytes.js';
+import { printable } from '../core/text.js';
+import type { Block, Lesson, Rung } from '../explain/blocks.js';
+import type { Context } from './context.js';
+import { WIDTH, alignRow, columnWidths, styler, wrap, type Styler } from './layout.js';
+
+type Of<Type extends Block['type']> = Extract<Block, { type: Type }>;
+
+const INDENT = '  ';
+const INNER = WIDTH - INDENT.length;
+
+function labelled(rows: readonly (readonly [string, string])[]): string[] {
+  const width = Math.max(...rows.map(([label]) => label.length)) + 2;
+  return rows.flatMap(([label, value]) =>
+    wrap(value, INNER - width).map((line, i) =>
+      (INDENT + (i === 0 ? label : '').padEnd(width) + line).trimEnd(),
+    ),
+  );
+}
+
+function drawTable({ columns, rows }: Of<'table'>, style: Styler): string[] {
+  const widths = columnWidths([columns, ...rows]);
+  const isNumeric = columns.map(
+    (_, i) =>
+      rows.every((row) => /^-?[\d./]*x?$/.test(row[i])) && rows.some((row) => /\d/.test(row[i])),
+  );
+  const isTight = widths.reduce((sum, width) => sum + width + 2, -2) > INNER;
+  const line = (cells: readonly string[]): string[] =>
+    wrap(alignRow(cells, widths, isNumeric), WIDTH).map((text) => (isTight ? '' : INDENT) + text);
+  return [...line(columns).map(style.bold), ...rows.flatMap(line)];
+}
+
+function drawBytes({ runs }: Of<'bytes'>): string[] {
+  // Sixteen bytes with spaces would leave no room for an IPv6 address beside them.
+  const separator = runs.some(({ bytes }) => bytes.length > 8) ? '' : ' ';
+  return labelled(runs.map(({ bytes, label }) => [toHex(bytes, separator), label]));
+}
+
+function drawBars({ bars }: Of<'bars'>): string[] {
+  const most = Math.max(1, ...bars.map(([, value]) => value));
+  return labelled(
+    bars.map(([label, value]) => [label, `${'#'.repeat(Math.ceil((48 * value) / most))} ${value}`]),
+  );
+}
+
+function drawStrips({ rows, legend }: Of<'strips'>): string[] {
+  const key = Object.entries(legend).map(([symbol, meaning]) => `${symbol} ${meaning}`);
+  return labelled([...rows, ['', key.join('    ')]]);
+}
+
+const LADDER = { margin: 10, span: 66 };
+
+export function drawLadderTop({ client, server }: { client: string; server: string }): string[] {
+  const room = LADDER.span + 2;
+  const lines =
+    client.length + server.length < room
+      ? [client + server.padStart(room - client.length)]
+      : [client, server.padStart(room)];
+  return lines.map((line) => ' '.repeat(LADDER.margin) + line);
+}
+
+export function drawRung({ time, fromClient, label, detail, lost }: Rung): string[] {
+  const { margin, span } = LADDER;
+  const text = ` ${label} `;
+  const [left, right] = lost ? ['  lost x', 'x lost  '] : ['<', '>'];
+  const arrow = fromClient
+    ? `--${text}`.padEnd(span - right.length, '-') + right
+    : left + `${text}--`.padStart(span - left.length, '-');
+  const under = fromClient ? `   ${detail}`.padEnd(span) : `${detail}   `.padStart(span);
+  return [`${time.padStart(margin - 1)} |${arrow}|`, `${' '.repeat(margin)}|${under}|`];
+}
+
+function drawChart({ seconds, series }: Of<'chart'>): string[] {
+  const LEVELS = ' ▁▂▃▄▅▆▇█';
+  const repeat = Math.max(1, Math.floor(48 / seconds.length));
+  const most = Math.max(1, ...series.flatMap(({ values }) => values));
+  const spark = (values: readonly number[]): string =>
+    values.map((value) => LEVELS[Math.ceil((8 * value) / most)].repeat(repeat)).join('');
+  const end = `${seconds.at(-1)}s`;
+  return labelled([
+    ...series.map(({ label, values }): [string, string] => [
+      label,
+      `|${spark(values)}| ${values.at(-1)}`,
+    ]),
+    ['', `0s${end.padStart(seconds.length * repeat)}`],
+  ]);
+}
+
+function drawBlock(block: Block, style: Styler): string[] {
+  switch (block.type) {
+    case 'heading':
+      return [style.bold(block.text), '-'.repeat(block.text.length)];
+    case 'text':
+      return wrap(block.text, WIDTH);
+    case 'facts':
+      return labelled(block.rows);
+    case 'table':
+      return drawTable(block, style);
+    case 'bytes':
+      return drawBytes(block);
+    case 'bars':
+      return drawBars(block);
+    case 'strips':
+      return drawStrips(block);
+    case 'ladder':
+      return [...drawLadderTop(block), ...block.rungs.flatMap(drawRung)];
+    case 'chart':
+      return drawChart(block);
+    case 'panels':
+      return drawBlocks(
+        block.panels.flatMap(({ title, blocks }): Block[] => [
+          { type: 'heading', text: title },
+          ...blocks,
+        ]),
+        style,
+      );
+  }
+}
+
+export function drawBlocks(blocks: readonly Block[], style: Styler): string[] {
+  return blocks.flatMap((block, i) => [
+    ...(i === 0 || blocks[i - 1].type === 'heading' ? [] : ['']),
+    ...drawBlock(block, style),
+  ]);
+}
+
+export function printLines(context: Context, lines: readonly string[]): void {
+  context.out.writeText(lines.map((line) => `${line}\n`).join(''));
+}
+
+export function printBlocks(context: Context, blocks: readonly Block[]): void {
+  printLines(context, drawBlocks(blocks, styler(context.usesColour)));
+}
+
+export function printLesson(context: Context, { title, blocks, next }: Lesson): void {
+  const style = styler(context.usesColour);
+  const command = wrap(printable(next.trim()), INNER - 2).map(
+    (line, i, all) => INDENT + style.accent(line) + (i < all.length - 1 ? ' \\' : ''),
+  );
+  printLines(context, [
+    style.bold(title),
+    '='.repeat(title.length),
+    '',
+    ...drawBlocks(blocks, style),
+    '',
+    'Try next:',
+    ...command,
+  ]);
+}

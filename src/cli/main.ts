@@ -1,0 +1,81 @@
+#!/usr/bin/env node
+// The entry point. It loads only the command that was asked for, so that each starts quickly.
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { SecseqError } from '../core/errors.js';
+import { quote } from '../core/text.js';
+import { PipeClosed, discardUnfinishedFiles } from '../node/output.js';
+import { packagePath } from '../node/package-files.js';
+import { say } from './messages.js';
+
+const COMMANDS = [
+  'demo',
+  'replay',
+  'verify',
+  'audit',
+  'isn',
+  'cookie',
+  'handshake',
+  'flood',
+  'random',
+  'hash',
+  'dirhash',
+  'host',
+  'selftest',
+  'vectors',
+  'explain',
+  'bench',
+  'lab',
+];
+const ASKS_FOR_HELP = /^(help|-h|--help|-V|--version)$/;
+const BAD_USAGE = 2;
+
+/** Puts options that came before the command after it, where commander looks for them. */
+function commandFirst(args: string[]): string[] {
+  let at = 0;
+  while (args[at]?.startsWith('-') && !ASKS_FOR_HELP.test(args[at]))
+    at += /=|^--strict$/.test(args[at]) ? 1 : 2;
+  return at >= args.length ? ['demo', ...args] : [...args.slice(at), ...args.slice(0, at)];
+}
+
+async function run(typed: string[]): Promise<void> {
+  const args = commandFirst(typed);
+  const program = new Command('secseq')
+    .description(
+      'Predicts the sequence numbers, cookies, ports and random numbers that Linux picks.',
+    )
+    .exitOverride()
+    .configureOutput({ outputError: (text) => say(text.trim().replaceAll('\n', ' ')) });
+  const wantsHelp = ASKS_FOR_HELP.test(args[0]);
+  if (wantsHelp)
+    program.version(
+      (JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string })
+        .version,
+    );
+  else if (!COMMANDS.includes(args[0]))
+    throw new SecseqError(`unknown command ${quote(args[0])}; use one of ${COMMANDS.join(', ')}`);
+
+  for (const name of wantsHelp ? COMMANDS : [args[0]]) {
+    const { define } = (await import(`./commands/${name}.js`)) as {
+      define: (command: Command) => void;
+    };
+    define(program.command(name));
+  }
+  await program.parseAsync(args, { from: 'user' });
+}
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof PipeClosed) return Number(process.exitCode ?? 0);
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE;
+  if (error instanceof SecseqError) say(`error: ${error.message}`);
+  else if (process.env.SECSEQ_DEBUG) console.error(error);
+  else say(`internal error: ${String(error)} (please report it; SECSEQ_DEBUG=1 shows where)`);
+  return BAD_USAGE;
+}
+
+process.on('exit', discardUnfinishedFiles);
+try {
+  await run(process.argv.slice(2));
+} catch (error) {
+  process.exit(exitCodeFor(error)); // At once: standard input may still be open.
+}

@@ -1,0 +1,62 @@
+// The bytes to hash: options of `hash`, which two lessons take too.
+import type { Command } from 'commander';
+import { concat, fromHex, utf8 } from '../core/bytes.js';
+import { SecseqError, placed } from '../core/errors.js';
+import { parseInteger } from '../core/text.js';
+import { readChunks } from '../node/chunks.js';
+import { inputName } from '../node/file-errors.js';
+
+export interface MessageFlags {
+  hex?: string;
+  file?: string;
+  key?: string;
+  offset?: string;
+}
+
+export function addMessageOptions(command: Command): Command {
+  return command
+    .option('--hex <bytes>', 'hash these bytes')
+    .option('--file <path>', 'hash this file')
+    .option('--key <hex>', 'the key, in memory order (default: 00 01 02 and so on)')
+    .option('--offset <n>', 'bytes by which the input lies past an aligned address');
+}
+
+export function keyOf({ key }: MessageFlags): Uint8Array | undefined {
+  return key === undefined ? undefined : fromHex('--key', key);
+}
+
+export function offsetOf({ offset }: MessageFlags): number | undefined {
+  return offset === undefined ? undefined : parseInteger('--offset', offset, 0, 4095);
+}
+
+/** Bytes from the command line, the path to read them from, or neither. */
+export function messageSource(
+  text: string | undefined,
+  { hex, file }: MessageFlags,
+): Uint8Array | string | undefined {
+  if ([text, hex, file].filter((source) => source !== undefined).length > 1) {
+    throw new SecseqError('give only one of TEXT, --hex and --file');
+  }
+  if (hex !== undefined) return fromHex('--hex', hex);
+  return text === undefined || text === '-' ? (text ?? file) : utf8(text);
+}
+
+export async function readWhole(
+  source: Uint8Array | string,
+  limit: number,
+  purpose: string,
+): Promise<Uint8Array> {
+  if (typeof source !== 'string') return source;
+  const pieces: Uint8Array[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of readChunks(source)) {
+      if ((size += chunk.length) > limit)
+        throw new SecseqError(`over the limit of ${limit} bytes for ${purpose}`);
+      pieces.push(new Uint8Array(chunk));
+    }
+  } catch (error) {
+    throw placed(inputName(source), error);
+  }
+  return concat(pieces);
+}

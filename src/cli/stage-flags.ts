@@ -1,0 +1,135 @@
+// What `handshake` and `flood` share: two hosts, a link, and files to save.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { SecseqError } from '../core/errors.js';
+import { parseUint32 } from '../core/text.js';
+import { formatAddress, toConnection, type Proto } from '../inet/address.js';
+import { DEFAULT_CLIENT, DEFAULT_SERVER, parseEndpoint, parseEnds } from '../inet/parse.js';
+import { parseDuration } from '../inet/time.js';
+import { DEFAULT_TIME_NS } from '../kernel/clock.js';
+import { configureHost } from '../kernel/host-config.js';
+import { asFileError } from '../node/file-errors.js';
+import { parseLoss, type Network } from '../sim/network.js';
+import type { SynOptions } from '../sim/tcp-client.js';
+import { DEFAULT_BACKLOG, DEFAULT_RTT, serverSeed, type Stage } from '../sim/two-hosts.js';
+import { PcapWriter } from '../wire/pcap-writer.js';
+import { addTimeOption, timeOf } from './connection-flags.js';
+import type { Context } from './context.js';
+import {
+  addHostOptions,
+  bootOne,
+  hasRealSecrets,
+  requireSeed,
+  type HostFlags,
+} from './host-flags.js';
+
+export interface StageFlags extends HostFlags {
+  from?: string;
+  to?: string;
+  time?: string;
+  rtt: string;
+  loss: string;
+  backlog: string;
+  pcap?: string;
+  saveHosts?: string;
+  serverKernel?: string;
+  serverArch?: string;
+}
+
+export function addStageOptions(command: Command): Command {
+  addTimeOption(command)
+    .option('--from <addr[:port]>', `the client (default: ${DEFAULT_CLIENT})`)
+    .option('--to <addr:port>', `the server (default: ${DEFAULT_SERVER})`)
+    .option('--rtt <duration>', 'the round-trip time', DEFAULT_RTT)
+    .option('--loss <p>', 'the chance that a segment is lost, 0 to 1', '0')
+    .option('--backlog <n>', "the length of the listener's queue", String(DEFAULT_BACKLOG))
+    .option('--pcap <file>', 'write every segment to a capture')
+    .option('--save-hosts <dir>', 'write client.json and server.json, for verify');
+  return addHostOptions(command)
+    .option('--server-kernel <name>', "the server's kernel, if it differs")
+    .option('--server-arch <name>', "the server's machine, if it differs")
+    .option('--server-host <file>', "the server's host file");
+}
+
+/** Given only one IPv6 end, the other end's default is IPv6 too. */
+function endsOf({ from, to }: StageFlags): Stage['ends'] {
+  const isIpv6 = parseEndpoint(from ?? to ?? DEFAULT_CLIENT).address.length === 16;
+  return isIpv6
+    ? parseEnds(from ?? '2001:db8:1::1', to ?? '[2001:db8:2::7]:443')
+    : parseEnds(from, to);
+}
+
+export async function stageOf(
+  flags: StageFlags,
+  context: Context,
+  proto: Proto = 'tcp',
+  syn: SynOptions = {},
+): Promise<Stage> {
+  const link = {
+    ends: endsOf(flags),
+    rttNs: parseDuration('--rtt', flags.rtt),
+    loss: parseLoss(flags.loss),
+    backlog: parseUint32('--backlog', flags.backlog),
+  };
+  const time = timeOf(flags);
+  const client = await bootOne(flags, context);
+  const seed =
+    link.loss > 0 || !hasRealSecrets(flags) ? requireSeed(flags, context) : (flags.seed ?? '');
+  const shared =
+    flags.serverHost === undefined
+      ? flags
+      : { host: flags.serverHost, sysctl: flags.sysctl, config: flags.config };
+  const serverFlags: HostFlags = { ...shared, seed: serverSeed(seed) };
+  serverFlags.kernel = flags.serverKernel ?? serverFlags.kernel;
+  serverFlags.arch = flags.serverArch ?? serverFlags.arch;
+  const server = await bootOne(serverFlags, context);
+
+  const { src, dst } = link.ends.tuple;
+  const stage = {
+    ...link,
+    proto,
+    syn,
+    seed,
+    client: configureHost({ ...client, addresses: [formatAddress(src)] }),
+    server: configureHost({ ...server, addresses: [formatAddress(dst)] }),
+    startNs: time ?? server.clock?.realtimeNs ?? client.clock?.realtimeNs ?? DEFAULT_TIME_NS,
+  };
+  if (!stage.client.clock || !stage.server.clock)
+    throw new SecseqError(
+      'the host has no clock, which timers and timestamps need; add one with secseq host --clock',
+    );
+  return stage;
+}
+
+/** Sets up --save-hosts, --log-level and --pcap. The caller feeds and flushes the writer. */
+export async function attachOutputs(
+  flags: StageFlags,
+  context: Context,
+  stage: Stage,
+  network: Network,
+): Promise<PcapWriter | null> {
+  const { log } = context;
+  if (log?.isLevelEnabled('debug')) {
+    network.onEvent = (name, tuple): void =>
+      log.debug({ time_ns: String(network.timeNs), ...toConnection(tuple) }, name);
+  }
+  const file = flags.pcap === undefined ? null : context.openFile(flags.pcap);
+  if (file?.isStdout && context.out.isStdout)
+    throw new SecseqError(
+      '--pcap - needs standard output to itself; send the rows elsewhere with -o',
+    );
+  if (flags.saveHosts !== undefined) {
+    const { formatHostFile } = await import('../kernel/host-file.js');
+    try {
+      mkdirSync(flags.saveHosts, { recursive: true });
+    } catch (error) {
+      throw asFileError(`make the folder ${flags.saveHosts}`, error);
+    }
+    for (const end of ['client', 'server'] as const)
+      context
+        .openFile(join(flags.saveHosts, `${end}.json`), 0o600)
+        .writeText(formatHostFile(stage[end]));
+  }
+  return file && new PcapWriter(stage.startNs, (bytes) => file.writeBytes(bytes));
+}
