@@ -38,11 +38,11 @@ export function keysOf<T extends object>(table: T): (keyof T & string)[] {
   return Object.keys(table) as (keyof T & string)[];
 }
 
-/** A whole number in decimal or 0x hex. "443.0" passes, because pandas writes that. */
+/** A whole number in decimal or 0x hex. "443.0" passes, as pandas writes that; "40.000" does not. */
 export function parseBigInt(what: string, value: unknown, min: bigint, max: bigint): bigint {
   const isExact = typeof value !== 'number' || Number.isSafeInteger(value);
   const text = typeof value === 'object' ? '' : String(value as string).trim();
-  const digits = /^(-?\d{1,40}|0x[\da-f]{1,32})(?:\.0+|,0{1,2})?$/i.exec(text)?.[1];
+  const digits = /^(-?\d{1,40}|0x[\da-f]{1,32})(?:[.,]0{1,2}|\.0{4,})?$/i.exec(text)?.[1];
   const parsed = isExact && digits !== undefined ? BigInt(digits) : null;
   if (parsed !== null && parsed >= min && parsed <= max) return parsed;
   throw new SecseqError(`${what} ${quote(value)} is not a whole number from ${min} to ${max}`);

@@ -24,6 +24,9 @@ export const COLUMN = {
 
 export const ROW_NUMBERS = 12;
 
+/** Times are held exactly up to here, some nine million years on. */
+export const MAX_SECONDS = 2 ** 48;
+
 const orNull = (value: number): number | null => (Number.isNaN(value) ? null : value);
 
 export class PacketBatch {

@@ -68,10 +68,8 @@ describe.each(BOOTS)('%s', async (boot) => {
       });
       expect(ours[1]).toEqual(real[synAck.frame - 1]);
       if (syncookies === 1) expect(ours[2]).toEqual(real[synAck.frame]);
-      if (synAck.options.tsval !== null)
-        expect(Math.abs(sim.segments[1].tsval - synAck.options.tsval)).toBeLessThanOrEqual(
-          syncookies === 2 ? 0 : 4,
-        );
+      // A tick may pass before the real SYN-ACK, and a cookie's TSval moves in steps of 64.
+ if (synAck.options.tsval !== null) expect(syncookies === 2 ? [0, 64] : [-1, 0, 1]).toContain(synAck.options.tsval - sim.segments[1].tsval);
     }
   });
 

@@ -56,7 +56,8 @@ function trial(
   );
   const shareWithin = (reach: number): number =>
     errors.filter((error) => error <= reach).length / errors.length;
-  const reach = shareWithin(0) >= 0.5 ? 0 : spread(errors);
+  // Where most guesses are exact, a wide net for the few others would hide that.
+  const reach = shareWithin(0) >= 0.5 && spread(errors) > 1000 ? 0 : spread(errors);
   return { predicted: Number(shareWithin(reach).toFixed(2)), guesses: 2 * reach + 1 };
 }
 
@@ -109,7 +110,8 @@ function repetition(
 }
 
 function judge(sender: Sender): Finding {
-  const { samples, connections, reusedTuples } = sender;
+  const { connections, independentSamples: samples } = sender;
+  const reusedTuples = sender.samples.length - samples.length;
   const finding =
     firstPattern(GENERATOR_PATTERNS, samples) ??
     repetition(sender, true) ??

@@ -16,12 +16,12 @@ export type KeptSample = Sample & {
   readonly tuple: number;
   readonly lessClientIsn: number;
   readonly file: number;
+  /** Whether an earlier sample had this tuple and, if so, whether the ISN moved as Linux's does. */
+ reuse?: 'linux' | 'other';
 };
 
 export class Sender {
   connections = 0;
-  /** Connections left out because the ISN was what Linux gives when a tuple is used again. */
-  reusedTuples = 0;
   readonly samples: KeptSample[] = [];
   readonly ports: number[] = [];
   /** ISNs seen again later, and how many of those came right after the same ISN as before. */
@@ -40,7 +40,7 @@ export class Sender {
     this.connections++;
     this.startNs ??= timeNs;
     if (this.ports.length < MAX_SAMPLES) this.ports.push(tuple.sport);
-    const sample = {
+    const sample: KeptSample = {
       seconds: Number((timeNs ?? 0n) - (timeNs === null ? 0n : (this.startNs ?? 0n))) / 1e9,
       isn: mod(seq, 2 ** 32),
       tuple: fingerprint(tuple, 0),
@@ -48,9 +48,17 @@ export class Sender {
       file,
     };
     this.noteRepeat(sample);
+    if (this.samples.length === MAX_SAMPLES) return;
     const sameTuple = this.samples.findLast((earlier) => earlier.tuple === sample.tuple);
-    if (sameTuple && this.isLinuxReuse(sameTuple, sample)) this.reusedTuples++;
-    else if (this.samples.length < MAX_SAMPLES) this.samples.push(sample);
+    if (sameTuple) sample.reuse = this.isLinuxReuse(sameTuple, sample) ? 'linux' : 'other';
+    this.samples.push(sample);
+  }
+
+  /** If reused tuples mostly move as Linux's do, they tell nothing new and are left out. */
+  get independentSamples(): readonly KeptSample[] {
+    const reused = this.samples.filter(({ reuse }) => reuse);
+    const isLinux = reused.filter(({ reuse }) => reuse === 'linux').length >= 0.75 * reused.length;
+    return isLinux ? this.samples.filter(({ reuse }) => reuse !== 'linux') : this.samples;
   }
 
   private noteRepeat({ isn, file }: KeptSample): void {

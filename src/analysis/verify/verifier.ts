@@ -196,14 +196,15 @@ export class Verifier {
     const proto = protoOf(packet.kind);
     if (packet.seq === null)
       return { verdict: 'unchecked', reason: 'the input has no raw sequence number' };
+    // Cookies come first. A repeated one is a new one, since the server remembers nothing; and a
+    // cookie passes for an ISN 300 times as often as an ISN passes for a cookie.
+    const reading = candidate && unlessMissing(() => this.readCookie(candidate));
+    if (reading) return { verdict: 'cookie', reason: this.remark(held, reading) };
     if (repeats === null && timeNs !== null && lag !== null && this.offset.fits(proto, lag)) {
       const lagNs = this.offset.residual(proto, lag);
       this.offset.follow(lagNs);
       return { verdict: 'isn', reason: this.remark(held, null), lagNs };
     }
-    // A repeated cookie is a new cookie: the server remembers nothing.
-    const reading = candidate && unlessMissing(() => this.readCookie(candidate));
-    if (reading) return { verdict: 'cookie', reason: this.remark(held, reading) };
     if (repeats !== null) return { verdict: 'retransmit', reason: `repeats frame ${repeats}` };
     if (timeNs === null) return { verdict: 'unchecked', reason: 'the input has no time' };
     return this.judgeUnexplained(held);

@@ -1,5 +1,6 @@
 // pcapng (draft-ietf-opsawg-pcapng): sections, each with its own byte order and interfaces.
 import { join64 } from '../../core/integers.js';
+import { MAX_SECONDS } from '../batch.js';
 import { Damage } from '../reader.js';
 import { checkRecordLength, type Container } from './container.js';
 import type { Dissector } from './dissector.js';
@@ -148,7 +149,7 @@ export class Pcapng implements Container {
       nanoseconds = Number(((ticks % ticksPerSecond) * 1_000_000_000n) / ticksPerSecond);
     }
     seconds += offsetSeconds;
-    this.dissector.seconds = seconds >= 0 && seconds < 2 ** 33 ? seconds : NaN; // No kernel's clock is outside that.
+    this.dissector.seconds = seconds >= 0 && seconds < MAX_SECONDS ? seconds : NaN;
     this.dissector.nanoseconds = nanoseconds;
   }
 

@@ -9,7 +9,7 @@ import { JsonLines, looksLikeJson } from './json-lines.js';
 import { LineSplitter } from './lines.js';
 import { TableRecord } from './record.js';
 import type { Emit, Line, Syntax } from './syntax.js';
-import { TcpdumpText, looksLikeTcpdump } from './tcpdump-text.js';
+import { TcpdumpText, hasTcpdumpStamp, looksLikeTcpdump } from './tcpdump-text.js';
 
 const MAX_TITLE_LINES = 200;
 
@@ -65,15 +65,18 @@ export class TableReader implements Reader<string> {
   private searchSyntax(line: Line): void {
     if (/^[\s,;]*$/.test(line.text)) return;
     if (looksLikeJson(line.text)) return this.start(new JsonLines(this.choices, this.emit), line);
-    if (looksLikeTcpdump(line.text)) return this.start(new TcpdumpText(this.emit), line);
+    if (looksLikeTcpdump(line.text)) {
+      // Packets of other protocols may have come first, and they count as frames.
+      return this.start(new TcpdumpText(this.emit), ...this.titles.filter(({ text }) => hasTcpdumpStamp(text)), line);
+    }
     const dialect = findDialect(line.text, this.choices);
     if (dialect) return this.startDelimited(dialect, line, this.titles);
     if (this.titles.push(line) > MAX_TITLE_LINES) this.giveUp();
   }
 
-  private start(syntax: Syntax, { text, number }: Line): void {
+  private start(syntax: Syntax, ...lines: Line[]): void {
     this.syntax = syntax;
-    at(`line ${number}`, () => syntax.line(text, number));
+    for (const { text, number } of lines) at(`line ${number}`, () => syntax.line(text, number));
   }
 
   private startDelimited(dialect: Dialect, line: Line, above: Line[]): void {
@@ -97,7 +100,7 @@ export class TableReader implements Reader<string> {
       const dialect = line.text.startsWith('#') ? null : nearestDialect(line.text);
       if (!dialect) continue;
       this.startDelimited(dialect, line, this.titles.slice(0, index));
-      for (const later of this.titles.slice(index + 1)) this.start(this.syntax as Syntax, later);
+      this.start(this.syntax as Syntax, ...this.titles.slice(index + 1));
       return;
     }
     const [{ text, number }] = this.titles;

@@ -26,10 +26,12 @@ const BANNER = /^(tcpdump: |reading from file|listening on|dropped privs|\^C|\d+
 
 export function looksLikeTcpdump(text: string): boolean {
   const start = text.slice(0, 400);
-  return /(^|\s)IP6? (\(tos |\((class|flowlabel|hlim) |\S+ > \S+: )|: Flags \[|(^|\s)ARP, |, ethertype \S+ \(0x/.test(
+  return /(^|\s)IP6? (\(tos |\((class|flowlabel|hlim) |\S+ > \S+: )|: Flags \[|(^|\s)ARP, |\bethertype \S+ \(0x/.test(
     start,
   );
 }
+
+export const hasTcpdumpStamp = (text: string): boolean => STAMP.test(text);
 
 function splitEndpoint(text: string): [string, string] {
   const dot = text.lastIndexOf('.');

@@ -1,7 +1,8 @@
 // Times as tools and spreadsheets write them.
 import { SecseqError, type Reporter } from '../../core/errors.js';
 import { quote } from '../../core/text.js';
-import { parseIsoTime, toNanoseconds } from '../../inet/time.js';
+import { NS_PER_SECOND, parseIsoTime, toNanoseconds } from '../../inet/time.js';
+import { MAX_SECONDS } from '../batch.js';
 
 const MONTHS = 'janfebmaraprmayjunjulaugsepoctnovdec'.match(/.../g) as string[];
 const ADVICE = 'write it as ISO 8601 (2026-12-25T10:00:00Z) or as seconds since 1970';
@@ -78,6 +79,6 @@ export function parseTimeCell(text: string, column: string, reporter: Reporter):
     if (time !== null && !/(Z|UTC|GMT|:.*[+-]\d[\d:]*)$/i.test(text))
       reporter.note('times that name no zone are taken as UTC');
   }
-  if (time !== null && time >= 0n && time < 2n ** 63n) return time;
+  if (time !== null && time >= 0n && time / NS_PER_SECOND < MAX_SECONDS) return time;
   throw new SecseqError(`time ${quote(text)} is not understood; ${ADVICE}`);
 }
