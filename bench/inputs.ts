@@ -13,10 +13,16 @@ const SYN_OPTIONS = { mss: 1460, wscale: 7, sack: true, tsval: 1, tsecr: 0 };
 const DATA_OPTIONS = { mss: null, wscale: null, sack: false, tsval: 1, tsecr: 1 };
 
 /** Writes packets until `isDone`, each a SYN with chance `synShare` and otherwise an ACK or data. */
-export function writeCapture(path: string, synShare: number, isDone: (packets: number, bytes: number) => boolean): void {
+export function writeCapture(
+  path: string,
+  synShare: number,
+  isDone: (packets: number, bytes: number) => boolean,
+): void {
   const random = new SeededStream('bench', 'capture');
   const address = (isIpv6: boolean): Address =>
-    isIpv6 ? [0x20, 0x01, 0x0d, 0xb8, ...random.bytes(2), 0, 0, ...random.bytes(8)] : [10, ...random.bytes(3)];
+    isIpv6
+      ? [0x20, 0x01, 0x0d, 0xb8, ...random.bytes(2), 0, 0, ...random.bytes(8)]
+      : [10, ...random.bytes(3)];
   const servers = [false, true].map((isIpv6) => range(50).map(() => address(isIpv6)));
   const clients = range(CLIENTS).map((i) => address(i % 5 === 0));
   const payloads = [0, 0, 200, 1428, 1428].map((length) => random.bytes(length));
@@ -26,10 +32,23 @@ export function writeCapture(path: string, synShare: number, isDone: (packets: n
   const writer = new PcapWriter(START_NS, (chunk) => (bytes += writeSync(fd, chunk)));
   for (let packets = 0; !isDone(packets, bytes); packets++) {
     const src = random.pick(clients);
-    const tuple: Tuple = { src, sport: 32768 + random.below(28232), dst: random.pick(servers[Number(src.length === 16)]), dport: 443 };
+    const tuple: Tuple = {
+      src,
+      sport: 32768 + random.below(28232),
+      dst: random.pick(servers[Number(src.length === 16)]),
+      dport: 443,
+    };
     const segment = random.chance(synShare)
       ? tcpSegment(tuple, TCP_FLAGS.SYN, random.uint32(), 0, 64240, SYN_OPTIONS)
-      : tcpSegment(tuple, TCP_FLAGS.ACK, random.uint32(), random.uint32(), 502, DATA_OPTIONS, random.pick(payloads));
+      : tcpSegment(
+          tuple,
+          TCP_FLAGS.ACK,
+          random.uint32(),
+          random.uint32(),
+          502,
+          DATA_OPTIONS,
+          random.pick(payloads),
+        );
     writer.add(segment, packets * 100_000 + random.below(100_000));
   }
   writer.flush();

@@ -18,7 +18,8 @@ const PEERS = {
     const { chacha20 } = await import('@noble/ciphers/chacha.js');
     const [key, nonce, zeros, out] = [32, 12, 65536, 65536].map((size) => new Uint8Array(size));
     const sink = openSync('/dev/null', 'w');
-    for (let block = 0; block < 2 ** 24; block += 1024) writeSync(sink, chacha20(key, nonce, zeros, out, block));
+    for (let block = 0; block < 2 ** 24; block += 1024)
+      writeSync(sink, chacha20(key, nonce, zeros, out, block));
   },
 
   async imports() {

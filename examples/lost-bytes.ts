@@ -10,7 +10,9 @@ const sim = new Simulation({ rtt: '20ms' });
 const listener = sim.listen(server, '198.51.100.7:443');
 
 let toDrop = 2;
-sim.intercept(({ kind, dport }) => (dport === 443 && kind !== 'syn' && toDrop-- > 0 ? 'drop' : undefined));
+sim.intercept(({ kind, dport }) =>
+  dport === 443 && kind !== 'syn' && toDrop-- > 0 ? 'drop' : undefined,
+);
 
 const connection = sim.connect(client, '192.0.2.1', '198.51.100.7:443');
 connection.write('no ');
@@ -19,8 +21,12 @@ sim.run();
 
 for (const { elapsedNs, src, flags, seq, payload, lost } of sim.segments) {
   const text = JSON.stringify(new TextDecoder().decode(payload));
-  console.log(`${elapsedNs / 1e6} ms  ${src}  ${flags}  seq ${seq}  ${text}${lost ? '  (lost)' : ''}`);
+  console.log(
+    `${elapsedNs / 1e6} ms  ${src}  ${flags}  seq ${seq}  ${text}${lost ? '  (lost)' : ''}`,
+  );
 }
 for (const { received, agreement } of listener.accepted) {
-  console.log(`The server read "${new TextDecoder().decode(received)}", and took the MSS to be ${agreement?.mss}.`);
+  console.log(
+    `The server read "${new TextDecoder().decode(received)}", and took the MSS to be ${agreement?.mss}.`,
+  );
 }

@@ -8,6 +8,10 @@ import { viteSingleFile } from 'vite-plugin-singlefile';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
+// What replay and isn need, less anything that imports a library.
+const STARTS_EVERY_COMMAND =
+  /src\/(core\/(?!workloads)|inet\/(?!parse)|arch|net|kernel\/(clock|kernel|host-config|profiles|releases|sysctl)|wire\/(?!table)|node\/(?!host|text)|cli\/(context|host-flags|input|layout|messages|row-writer))/;
+
 async function embedWasm(name) {
   let binary;
   const flags = '-O3 --noAssert --runtime stub --enable simd --use abort= -o out.wasm'.split(' ');
@@ -23,12 +27,31 @@ async function embedWasm(name) {
 }
 
 rmSync('dist', { recursive: true, force: true });
-await embedWasm('engine');
-await embedWasm('workloads');
+for (const name of ['engine', 'packets', 'workloads']) await embedWasm(name);
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'], {
   stdio: 'inherit',
 });
-chmodSync('dist/cli/main.js', 0o755);
+
+// Loading fifty small modules would take longer than most commands do, so the CLI is bundled,
+// and as CommonJS, which Node starts sooner.
+rmSync('dist/cli', { recursive: true });
+await build({
+  logLevel: 'warn',
+  build: {
+    ssr: 'src/cli/main.ts',
+    outDir: 'dist/cli',
+    rolldownOptions: {
+      output: {
+        format: 'cjs',
+        entryFileNames: 'main.cjs',
+        chunkFileNames: '[name]-[hash].cjs',
+        codeSplitting: { groups: [{ name: 'model', test: STARTS_EVERY_COMMAND }] },
+      },
+    },
+  },
+});
+chmodSync('dist/cli/main.cjs', 0o755);
+
 await build({
   root: 'lab',
   logLevel: 'warn',
@@ -37,6 +60,7 @@ await build({
     outDir: '../dist',
     emptyOutDir: false,
     modulePreload: false,
+    license: { fileName: 'lab-licenses.md' },
     rolldownOptions: { input: 'lab/lab.html' },
   },
 });

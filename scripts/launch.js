@@ -42,5 +42,5 @@ if (!isBuilt()) step('building', `"${process.execPath}" scripts/build.js`);
 if (process.argv[2] === '--run') {
   process.argv.splice(2, 1);
   process.chdir(process.env.INIT_CWD ?? '.'); // npm moves to the package's folder.
-  await import('../dist/cli/main.js');
+  await import('../dist/cli/main.cjs');
 }

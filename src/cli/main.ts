@@ -8,25 +8,26 @@ import { PipeClosed, discardUnfinishedFiles } from '../node/output.js';
 import { packagePath } from '../node/package-files.js';
 import { say } from './messages.js';
 
-const COMMANDS = [
-  'demo',
-  'replay',
-  'verify',
-  'audit',
-  'isn',
-  'cookie',
-  'handshake',
-  'flood',
-  'random',
-  'hash',
-  'dirhash',
-  'host',
-  'selftest',
-  'vectors',
-  'explain',
-  'bench',
-  'lab',
-];
+const COMMANDS: Record<string, () => Promise<{ define: (command: Command) => void }>> = {
+  demo: () => import('./commands/demo.js'),
+  replay: () => import('./commands/replay.js'),
+  verify: () => import('./commands/verify.js'),
+  audit: () => import('./commands/audit.js'),
+  isn: () => import('./commands/isn.js'),
+  cookie: () => import('./commands/cookie.js'),
+  handshake: () => import('./commands/handshake.js'),
+  flood: () => import('./commands/flood.js'),
+  random: () => import('./commands/random.js'),
+  hash: () => import('./commands/hash.js'),
+  dirhash: () => import('./commands/dirhash.js'),
+  host: () => import('./commands/host.js'),
+  selftest: () => import('./commands/selftest.js'),
+  vectors: () => import('./commands/vectors.js'),
+  explain: () => import('./commands/explain.js'),
+  bench: () => import('./commands/bench.js'),
+  lab: () => import('./commands/lab.js'),
+};
+const NAMES = Object.keys(COMMANDS);
 const ASKS_FOR_HELP = /^(help|-h|--help|-V|--version)$/;
 const BAD_USAGE = 2;
 
@@ -52,13 +53,11 @@ async function run(typed: string[]): Promise<void> {
       (JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string })
         .version,
     );
-  else if (!COMMANDS.includes(args[0]))
-    throw new SecseqError(`unknown command ${quote(args[0])}; use one of ${COMMANDS.join(', ')}`);
+  else if (!NAMES.includes(args[0]))
+    throw new SecseqError(`unknown command ${quote(args[0])}; use one of ${NAMES.join(', ')}`);
 
-  for (const name of wantsHelp ? COMMANDS : [args[0]]) {
-    const { define } = (await import(`./commands/${name}.js`)) as {
-      define: (command: Command) => void;
-    };
+  for (const name of wantsHelp ? NAMES : [args[0]]) {
+    const { define } = await COMMANDS[name]();
     define(program.command(name));
   }
   await program.parseAsync(args, { from: 'user' });
@@ -74,8 +73,5 @@ function exitCodeFor(error: unknown): number {
 }
 
 process.on('exit', discardUnfinishedFiles);
-try {
-  await run(process.argv.slice(2));
-} catch (error) {
-  process.exit(exitCodeFor(error)); // At once: standard input may still be open.
-}
+// On an error, exit at once: standard input may still be open.
+run(process.argv.slice(2)).catch((error: unknown) => process.exit(exitCodeFor(error)));

@@ -9,15 +9,19 @@ import { SIPHASH_128, sipHash } from './siphash.js';
  * zero key, of "seed NUL name", twice over. Streams with different names are independent, so a
  * secret never depends on what else was drawn first.
  */
+export function seededState(seed: string, name: string): number[] {
+  const digest = sipHash(SIPHASH_128, new Uint8Array(16), utf8(`${seed}\0${name}`));
+  const half = bytesToWords(uintToBytes(digest, 16, 'little'), 'little');
+  return chachaState([...half, ...half]);
+}
+
 export class SeededStream {
   private readonly state: number[];
   private block: Uint32Array = new Uint32Array(0);
   private used = 0;
 
   constructor(seed: string, name: string) {
-    const digest = sipHash(SIPHASH_128, new Uint8Array(16), utf8(`${seed}\0${name}`));
-    const half = bytesToWords(uintToBytes(digest, 16, 'little'), 'little');
-    this.state = chachaState([...half, ...half]);
+    this.state = seededState(seed, name);
   }
 
   uint32(): number {

@@ -5,10 +5,10 @@ import { WASM_BASE64 } from './engine.generated.js';
 import { MD5_SINES } from './md5.js';
 import type { SipVariant } from './siphash.js';
 
-/** What both of our WebAssembly modules export. */
+/** What all our WebAssembly modules export. */
 interface CommonExports {
   memory: WebAssembly.Memory;
-  MD5_SINES: WebAssembly.Global;
+  MD5_SINES?: WebAssembly.Global;
 }
 
 export interface WasmModule<Exports> {
@@ -17,12 +17,22 @@ export interface WasmModule<Exports> {
   readonly words: Uint32Array;
 }
 
-export function instantiate<Exports>(base64: string): WasmModule<Exports> {
-  const binary = Uint8Array.from(atob(base64), (c) => c.charCodeAt(0));
-  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(binary));
+const compiled = new Map<string, WebAssembly.Module>();
+
+function compile(base64: string): WebAssembly.Module {
+  const module =
+    compiled.get(base64) ??
+    new WebAssembly.Module(Uint8Array.from(atob(base64), (c) => c.charCodeAt(0)));
+  compiled.set(base64, module);
+  return module;
+}
+
+export function instantiate<Exports>(base64: string, extraPages = 0): WasmModule<Exports> {
+  const { exports } = new WebAssembly.Instance(compile(base64));
   const common = exports as unknown as CommonExports;
+  common.memory.grow(extraPages);
   const words = new Uint32Array(common.memory.buffer);
-  words.set(MD5_SINES, addressOf(common.MD5_SINES) / 4);
+  if (common.MD5_SINES) words.set(MD5_SINES, addressOf(common.MD5_SINES) / 4);
   return { exports: exports as Exports, bytes: new Uint8Array(words.buffer), words };
 }
 

@@ -61,14 +61,10 @@ export class Kernel {
     this.portHash = keyed(profile.portHash, 'net_secret');
     this.knownClock = config.clock && new Clock(config.clock, config.hz);
     this.cookies = perFamily((family) => {
-      const both = this.secret(COOKIE_SECRETS[family]);
-      const half = (secret: Uint8Array): KeyedHash =>
-        engine({ hash: profile.cookieHash, family, machine, secret });
-      return new SynCookies(
-        family,
-        half(both.subarray(0, both.length / 2)),
-        half(both.subarray(both.length / 2)),
+      const [first, second] = this.cookieKeys(family).map((secret) =>
+        engine({ hash: profile.cookieHash, family, machine, secret }),
       );
+      return new SynCookies(family, first, second);
     });
   }
 
@@ -87,6 +83,11 @@ export class Kernel {
 
   secret(name: SecretName): Uint8Array {
     return this.config.secrets.get(name) ?? this.lack(name);
+  }
+
+  cookieKeys(family: Family): Uint8Array[] {
+    const both = this.secret(COOKIE_SECRETS[family]);
+    return [both.subarray(0, both.length / 2), both.subarray(both.length / 2)];
   }
 
   /** All 64 bits. Here and below the tuple has this host first, whichever end opened it. */

@@ -20,6 +20,17 @@ export function mssIndex(family: Family, mss: number): number {
   return index;
 }
 
+/** secure_tcp_syn_cookie(), given its two hashes. */
+export function assembleCookie(
+  mask: number,
+  seal: number,
+  clientIsn: number,
+  counter: number,
+  index: number,
+): number {
+  return (mask + clientIsn + (counter << 24) + ((seal + index) & LOW_24_BITS)) >>> 0;
+}
+
 export type CookieCheck =
   | { readonly outcome: 'valid'; readonly age: number; readonly mss: number }
   | { readonly outcome: 'expired' | 'premature'; readonly age: number }
@@ -43,10 +54,14 @@ export class SynCookies {
     return this.second(tuple, counter).low;
   }
 
-  /** secure_tcp_syn_cookie() */
   make(tuple: Tuple, clientIsn: number, counter: number, mss: number): number {
-    const sealed = (this.seal(tuple, counter) + mssIndex(this.family, mss)) & LOW_24_BITS;
-    return (this.mask(tuple) + clientIsn + (counter << 24) + sealed) >>> 0;
+    return assembleCookie(
+      this.mask(tuple),
+      this.seal(tuple, counter),
+      clientIsn,
+      counter,
+      mssIndex(this.family, mss),
+    );
   }
 
   /** What is under the mask: the counter's low byte, then 24 sealed bits. */

@@ -2,6 +2,7 @@
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { concat } from '../core/bytes.js';
+import { PacketEngine } from '../wire/packet-engine.js';
 import { asFileError } from './file-errors.js';
 
 export type Chunks = AsyncGenerator<Uint8Array>;
@@ -9,15 +10,11 @@ export type Chunks = AsyncGenerator<Uint8Array>;
 /** Bytes read so far, and the file's size if it has one. */
 export type OnProgress = (done: number, total: number | null) => void;
 
-/** Small enough to stay in the CPU's cache between the read and the parse. */
-const CHUNK_PAGES = 4;
-
 async function* readRegularFile(fd: number): Chunks {
-  // WebAssembly's memory is page-aligned, which halves the cost of the kernel's copy.
-  const buffer = new Uint8Array(new WebAssembly.Memory({ initial: CHUNK_PAGES }).buffer);
+  const buffer = new PacketEngine().chunk;
   for (let reads = 1, size = readSync(fd, buffer); size > 0; reads++, size = readSync(fd, buffer)) {
     yield buffer.subarray(0, size);
-    if (reads % 64 === 0) await setImmediate(); // Lets Ctrl-C through.
+    if (reads % 8 === 0) await setImmediate(); // Lets Ctrl-C through.
   }
 }
 
@@ -40,13 +37,14 @@ export async function* readChunks(path: string, onProgress?: OnProgress): Chunks
   }
 }
 
-/** The first `length` bytes, or as many as there are, and the whole stream again. */
+/** At least the first `length` bytes, if there are that many, and the whole stream again. */
 export async function peek(chunks: Chunks, length: number): Promise<[Uint8Array, Chunks]> {
   let start: Uint8Array = new Uint8Array(0);
   while (start.length < length) {
     const next = await chunks.next();
     if (next.done) break;
-    start = concat([start, next.value]);
+    if (start.length === 0 && next.value.length >= length) start = next.value;
+    else start = concat([start, next.value]);
   }
   async function* whole(): Chunks {
     try {

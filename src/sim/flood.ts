@@ -1,11 +1,10 @@
 // The `flood` scenario: spoofed SYNs at a steady rate, and a few real clients among them.
-import type { Reporter } from '../core/errors.js';
-import { SeededStream } from '../core/seeded.js';
-import type { Address } from '../inet/address.js';
+import { SecseqError, type Reporter } from '../core/errors.js';
+import { formatAddress, inPrefix } from '../inet/address.js';
 import { SECOND } from '../inet/time.js';
-import { TCP_FLAGS, type TcpOptions } from '../wire/packet.js';
 import { checkSegmentLimit } from './network.js';
-import { linkMss, tcpSegment } from './segments.js';
+import { SpoofedSyns, spoofedRange } from './spoofed-syns.js';
+import type { TcpListener } from './tcp-listener.js';
 import { TwoHosts, type Stage } from './two-hosts.js';
 
 export interface FloodSettings {
@@ -28,19 +27,9 @@ export const FLOOD_FIELDS = ['syns', 'cookies_sent', 'dropped', 'clients', 'esta
 /** What happened in one second, and the queue's length at its end. */
 export type FloodSecond = FloodTally & { second: number; queue: number };
 
-/** From ranges that nobody answers for: 198.18.0.0/15 (RFC 2544) and 2001:db8:f::/48. */
-function spoofedAddress(like: Address, bits: number): Address {
-  const high = (bits >>> 8) & 0xff;
-  const low = bits & 0xff;
-  const top = (bits >>> 16) & 1;
-  return like.length === 4
-    ? [198, 18 + top, high, low]
-    : [0x20, 0x01, 0x0d, 0xb8, 0, 0x0f, 0, 0, 0, 0, 0, 0, 0, top, high, low];
-}
-
 export class Flood extends TwoHosts {
-  private readonly attacker: SeededStream;
-  private readonly synOptions: TcpOptions;
+  declare readonly listener: TcpListener;
+  private readonly syns: SpoofedSyns;
   private readonly totalSyns: number;
   private spoofed = 0;
   private clientsStarted = 0;
@@ -54,10 +43,18 @@ export class Flood extends TwoHosts {
     checkSegmentLimit(
       (stage.server.sysctl.tcp_syncookies === 0 ? 1 : 2) * totalSyns + 3 * settings.clients,
     );
-    super(stage, reporter);
+    const { tuple } = stage.ends;
+    const spoofed = spoofedRange(tuple);
+    if (inPrefix(tuple.src, spoofed) || inPrefix(tuple.dst, spoofed)) {
+      throw new SecseqError(
+        `the spoofed SYNs come from ${formatAddress(spoofed.address)}/${spoofed.bits}; put both ends outside it`,
+      );
+    }
+    super({ ...stage, proto: 'tcp' }, reporter);
     this.totalSyns = totalSyns;
-    this.attacker = new SeededStream(stage.seed, 'attacker');
-    this.synOptions = { mss: linkMss(stage.ends.tuple), wscale: 7, sack: true, tsval: 1, tsecr: 0 };
+    const syns = (this.syns = new SpoofedSyns(this.server.kernel, stage.ends.tuple, stage.seed));
+    this.listener.readyCookie = ({ options }): number | null =>
+      options === syns.options ? syns.cookie(this.server.cookieCounter) : null;
     this.scheduleClient();
   }
 
@@ -74,13 +71,17 @@ export class Flood extends TwoHosts {
 
   /** Runs up to, but not including, the instant `endNs`. */
   private runUntil(endNs: number): void {
-    const { scheduler } = this.network;
+    const { network, listener, server, syns } = this;
+    const { scheduler, isWatched } = network;
+    const usesCookies = this.stage.server.sysctl.tcp_syncookies !== 0;
     const spacing = SECOND / this.settings.rate;
     for (; this.spoofed < this.totalSyns; this.spoofed++) {
       const arrival = Math.floor(this.spoofed * spacing);
       if (arrival >= endNs) break;
       scheduler.runUntil(arrival);
-      this.spoof();
+      syns.advance();
+      if (isWatched || !listener.keepsNoState) network.inject(syns.segment());
+      else listener.countSpoofedSyn(usesCookies ? syns.cookie(server.cookieCounter) : null);
     }
     scheduler.runUntil(endNs - 1);
   }
@@ -104,15 +105,6 @@ export class Flood extends TwoHosts {
       before = after;
       yield { second, ...during, queue: this.listener.queue.size };
     }
-  }
-
-  private spoof(): void {
-    const { dst, dport } = this.stage.ends.tuple;
-    const bits = this.attacker.uint32();
-    const tuple = { src: spoofedAddress(dst, bits), sport: 32768 + (bits >>> 17), dst, dport };
-    this.network.inject(
-      tcpSegment(tuple, TCP_FLAGS.SYN, this.attacker.uint32(), 0, 29200, this.synOptions),
-    );
   }
 
   /** Clients arrive evenly from 10% to 90% of the duration. */

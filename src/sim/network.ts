@@ -56,6 +56,11 @@ export class Network {
     return this.settings.startNs + BigInt(this.scheduler.now);
   }
 
+  /** Whether anything depends on each single segment. */
+  get isWatched(): boolean {
+    return Boolean(this.onSend ?? this.onEvent ?? this.intercept) || this.settings.loss > 0;
+  }
+
   attach(address: Address, receiver: Receiver): void {
     this.hosts.push({ address, receiver });
   }
@@ -75,7 +80,9 @@ export class Network {
       return this.count(fate === 'drop' ? 'droppedByScenario' : 'lostOnLink', segment.tuple);
     const receiver = this.route(segment);
     if (receiver)
-      this.deliverAt(this.scheduler.now + Math.floor(rttNs / 2) + fate, receiver, segment);
+      this.scheduler.at(this.scheduler.now + Math.floor(rttNs / 2) + fate, () =>
+        receiver.receive(segment),
+      );
   }
 
   /** A forged segment, which reaches its destination at once. */
@@ -83,10 +90,6 @@ export class Network {
     checkSegmentLimit(++this.sent);
     this.onSend?.(segment, 'crafted', false);
     this.route(segment)?.receive(segment);
-  }
-
-  private deliverAt(time: number, receiver: Receiver, segment: Segment): void {
-    this.scheduler.at(time, () => receiver.receive(segment));
   }
 
   private route({ tuple }: Segment): Receiver | null {

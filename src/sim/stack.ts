@@ -1,7 +1,7 @@
 // One host on the network: its kernel, its clocks and timers, and which socket gets a segment.
-import { floorDiv, mod } from '../core/integers.js';
+import { mod } from '../core/integers.js';
 import { reversed, sameAddress, type Address, type Proto, type Tuple } from '../inet/address.js';
-import { MILLISECOND, SECOND } from '../inet/time.js';
+import { SECOND } from '../inet/time.js';
 import type { HostConfig } from '../kernel/host-config.js';
 import { Kernel } from '../kernel/kernel.js';
 import { fastEngine } from '../net/wasm-engine.js';
@@ -31,7 +31,7 @@ export class Stack {
   /** Keyed by the tuple of the segments that arrive. */
   private readonly connections = { tcp: new TupleMap<Socket>(), dccp: new TupleMap<Socket>() };
   private readonly listeners: Listening[] = [];
-  private reading = { validUntil: -1, cookieCounter: 0, timestampClock: 0 };
+  private readonly minute = { value: 0, validUntil: -1 };
 
   constructor(
     readonly network: Network,
@@ -40,26 +40,25 @@ export class Stack {
     this.kernel = new Kernel(config, fastEngine);
   }
 
-  /** The tick-driven clocks, worked out once a tick and not once a segment. */
-  get clocks(): { readonly cookieCounter: number; readonly timestampClock: number } {
-    const { network, kernel } = this;
-    if (network.scheduler.now >= this.reading.validUntil) {
-      const { timeNs } = network;
-      const monotonicNs = kernel.clock.monotonicNs(timeNs);
-      const toNextTick = Number(kernel.clock.tickStart(timeNs, 1) - timeNs);
-      const toNextMillisecond =
-        MILLISECOND - Number(monotonicNs - floorDiv(monotonicNs, 1_000_000n) * 1_000_000n);
-      this.reading = {
-        validUntil: network.scheduler.now + Math.min(toNextTick, toNextMillisecond),
-        cookieCounter: kernel.clock.cookieCounter(timeNs),
-        timestampClock: kernel.timestampClock(timeNs),
-      };
+  /** Worked out once a minute, not once a segment. */
+  get cookieCounter(): number {
+    const { network, kernel, minute } = this;
+    if (network.scheduler.now >= minute.validUntil) {
+      const { timeNs, settings } = network;
+      const length = 60 * kernel.config.hz;
+      const ticksLeft = length - Number(kernel.clock.jiffies(timeNs) % BigInt(length));
+      minute.value = kernel.clock.cookieCounter(timeNs);
+      minute.validUntil = Number(kernel.clock.tickStart(timeNs, ticksLeft) - settings.startNs);
     }
-    return this.reading;
+    return minute.value;
+  }
+
+  get timestampClock(): number {
+    return this.kernel.timestampClock(this.network.timeNs);
   }
 
   tsval(offset: number): number {
-    return (this.clocks.timestampClock + offset) >>> 0;
+    return (this.timestampClock + offset) >>> 0;
   }
 
   /**

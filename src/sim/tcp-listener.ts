@@ -45,6 +45,8 @@ export class TcpListener implements Socket {
   readonly queue: RequestQueue<Request>;
   /** The application accepts at once. */
   onAccept: ((own: Tuple, connection: TcpConnection) => void) | null = null;
+  /** Gives a SYN's cookie if that was already made, as one of a block. */
+  readyCookie: ((syn: TcpSegment) => number | null) | null = null;
   private lastCookieAt = -Infinity;
 
   constructor(
@@ -67,6 +69,21 @@ export class TcpListener implements Socket {
     else this.stack.network.count('unexpected', tuple);
   }
 
+  /** Whether a new SYN would get a cookie or be dropped, and so leave the queue as it is. */
+  get keepsNoState(): boolean {
+    return this.stack.kernel.config.sysctl.tcp_syncookies === 2 || this.queue.isFull;
+  }
+
+  /** All that is left of a spoofed SYN while `keepsNoState`, if nobody sees the segments. */
+  countSpoofedSyn(cookie: number | null): void {
+    const { counters, scheduler } = this.stack.network;
+    counters.synsReceived++;
+    if (cookie === null) return void counters.queueFull++;
+    counters.cookiesSent++;
+    counters.noSuchHost++;
+    this.lastCookieAt = scheduler.now;
+  }
+
   private startRequest(syn: TcpSegment): void {
     const { network, kernel } = this.stack;
     const { sysctl } = kernel.config;
@@ -76,7 +93,7 @@ export class TcpListener implements Socket {
       sysctl,
     );
     network.count('synsReceived', syn.tuple);
-    if (sysctl.tcp_syncookies === 2 || this.queue.isFull) {
+    if (this.keepsNoState) {
       return sysctl.tcp_syncookies === 0
         ? network.count('queueFull', syn.tuple)
         : this.sendCookie(syn, keptByCookie(agreed));
@@ -95,10 +112,14 @@ export class TcpListener implements Socket {
   }
 
   private sendCookie(syn: TcpSegment, kept: Offer): void {
-    const { network, kernel, clocks } = this.stack;
+    const { network, kernel } = this.stack;
     const { tuple, seq, options } = syn;
-    const cookie = kernel.cookies(tuple).make(tuple, seq, clocks.cookieCounter, options.mss ?? 0);
-    const tsval = kept.timestamps ? cookieTsval(kernel, tuple, kept, clocks.timestampClock) : null;
+    const cookie =
+      this.readyCookie?.(syn) ??
+      kernel.cookies(tuple).make(tuple, seq, this.stack.cookieCounter, options.mss ?? 0);
+    const tsval = kept.timestamps
+      ? cookieTsval(kernel, tuple, kept, this.stack.timestampClock)
+      : null;
     this.lastCookieAt = network.scheduler.now;
     network.count('cookiesSent', tuple);
     network.send(this.synAck(syn, kept, cookie, tsval, options.tsval), 'cookie');
@@ -172,7 +193,7 @@ export class TcpListener implements Socket {
   }
 
   private tryAsCookie(segment: TcpSegment): void {
-    const { network, kernel, clocks } = this.stack;
+    const { network, kernel } = this.stack;
     const { tuple, seq, ack, flags, options } = segment;
     // tcp_synq_no_recent_overflow(): or anyone could guess at cookies all day.
     const isQuiet = network.scheduler.now - this.lastCookieAt > MAX_AGE * 60 * SECOND;
@@ -182,7 +203,7 @@ export class TcpListener implements Socket {
       clientIsn: TCP_SPACE.add(seq, -1),
       tsecr: options.tsecr,
     };
-    const judged = judgeCookieAck(kernel, tuple, echo, clocks.cookieCounter);
+    const judged = judgeCookieAck(kernel, tuple, echo, this.stack.cookieCounter);
     if (judged.outcome !== 'accepted') return this.refuse(segment, COOKIE_REFUSALS[judged.outcome]);
     const tsOffset = judged.options.timestamps ? kernel.cookieTsOffset(reversed(tuple)) : 0;
     // The server has only this segment's word for where the client's data begins.

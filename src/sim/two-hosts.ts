@@ -32,7 +32,7 @@ export class TwoHosts {
   readonly network: Network;
   readonly listener: TcpListener | DccpListener;
   private readonly client: Stack;
-  private readonly server: Stack;
+  protected readonly server: Stack;
   private boundPorts = 0;
 
   constructor(

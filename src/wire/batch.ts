@@ -35,14 +35,14 @@ export class PacketBatch {
   tuples = new Uint8Array(256 * RECORD_BYTES);
   numbers = new Float64Array(256 * ROW_NUMBERS);
 
-  /** Adds a row, which the caller must fill, and gives its index. */
-  grow(): number {
-    if (this.length * ROW_NUMBERS === this.numbers.length) {
+  /** Adds rows, which the caller must fill, and gives the index of the first. */
+  grow(rows = 1): number {
+    while ((this.length + rows) * ROW_NUMBERS > this.numbers.length) {
       const { tuples, numbers } = this;
       (this.tuples = new Uint8Array(2 * tuples.length)).set(tuples);
       (this.numbers = new Float64Array(2 * numbers.length)).set(numbers);
     }
-    return this.length++;
+    return (this.length += rows) - rows;
   }
 
   push({ frame, timeNs, kind, tuple, seq, ack, flags, options }: Packet): void {

@@ -46,9 +46,12 @@ export function packetRow({ frame, timeNs, kind, tuple, seq }: Packet): PacketRo
   };
 }
 
+/** Needs no quoting or escaping in any format. */
+const PLAIN_TEXT = /^[\w:][\w:. +-]*$/;
+
 function csvCell(cell: Cell): string {
   if (typeof cell !== 'string') return cell === null ? '' : `${cell}`;
-  if (/^[\w:][\w:. -]*$/.test(cell)) return cell;
+  if (PLAIN_TEXT.test(cell)) return cell;
   // A leading apostrophe keeps a spreadsheet from running the text as a formula.
   const text = printable(cell).replace(/^(?=\s*[=+\-@])/, "'");
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
@@ -60,9 +63,16 @@ export function csvLine(fields: readonly string[], row: Row): string {
   return `${line}\n`;
 }
 
-export function jsonLine(fields: readonly string[], row: Row): string {
+function jsonCell(cell: Cell): string {
+  if (typeof cell !== 'string') return `${cell}`;
   // JSON leaves the C1 controls alone, and a terminal obeys them.
-  return `${printable(JSON.stringify(row, fields as string[]))}\n`;
+  return PLAIN_TEXT.test(cell) ? `"${cell}"` : printable(JSON.stringify(cell));
+}
+
+export function jsonLine(fields: readonly string[], row: Row): string {
+  let line = `{"${fields[0]}":${jsonCell(row[fields[0]])}`;
+  for (let i = 1; i < fields.length; i++) line += `,"${fields[i]}":${jsonCell(row[fields[i]])}`;
+  return `${line}}\n`;
 }
 
 export function tableCell(cell: Cell): string {

@@ -46,7 +46,7 @@ test('the tuned and the general row writers give the same bytes', () => {
     const port = anySize(16).map(Number);
     return fc.record({
       frame: anySize(40).map(Number),
-      timeNs: fc.option(fc.oneof(anySize(63), fc.bigInt(0n, 2n ** 63n - 1n))),
+      timeNs: fc.option(fc.oneof(anySize(77), fc.bigInt(0n, 2n ** 63n - 1n))),
       kind: fc.constantFrom('syn', 'syn-ack', 'request', 'response'),
       tuple: fc.record({ src: address, sport: port, dst: address, dport: port }),
       seq: fc.option(anySize(48).map(Number)),
@@ -62,7 +62,7 @@ test('the tuned and the general row writers give the same bytes', () => {
     fc.property(
       host,
       fc.array(packet, { maxLength: 30, size: 'max' }),
-      fc.constantFrom(1, 1, 1, 50),
+      fc.constantFrom(1, 1, 1, 1, 1, 150),
       (options, packets, copies) => {
         const replayer = new Replayer(
           configureHost(options),
@@ -75,9 +75,12 @@ test('the tuned and the general row writers give the same bytes', () => {
         const general = packets
           .map((each) => csvLine(DEFAULT_REPLAY_FIELDS, replayer.row(each)))
           .join('');
-        expect(
-          Buffer.from(new FastCsv(replayer.kernel, replayer.timeNs).format(batch)).toString(),
-        ).toBe(general.repeat(copies));
+        let tuned = '';
+        new FastCsv(replayer.kernel, replayer.timeNs).format(
+          batch,
+          (text) => (tuned += Buffer.from(text).toString()),
+        );
+        expect(tuned).toBe(general.repeat(copies));
       },
     ),
   );

@@ -69,7 +69,10 @@ describe.each(BOOTS)('%s', async (boot) => {
       expect(ours[1]).toEqual(real[synAck.frame - 1]);
       if (syncookies === 1) expect(ours[2]).toEqual(real[synAck.frame]);
       // A tick may pass before the real SYN-ACK, and a cookie's TSval moves in steps of 64.
- if (synAck.options.tsval !== null) expect(syncookies === 2 ? [0, 64] : [-1, 0, 1]).toContain(synAck.options.tsval - sim.segments[1].tsval);
+      if (synAck.options.tsval !== null)
+        expect(syncookies === 2 ? [0, 64] : [-1, 0, 1]).toContain(
+          synAck.options.tsval - sim.segments[1].tsval,
+        );
     }
   });
 

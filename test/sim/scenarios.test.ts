@@ -181,6 +181,17 @@ describe('flood', () => {
     expect(without.cookies_sent).toBe(0);
   });
 
+  test.each([
+    '--sysctl tcp_syncookies=0',
+    '--kernel 4.10',
+    '--from 2001:db8::1 --sysctl tcp_syncookies=2',
+  ])('watching does not change the result, with %s', (flags) => {
+    const command = `flood --seed s --rate 300 --duration 130s --backlog 16 --timeline ${flags}`;
+    const [pcap, hosts] = [scratch(), scratch()];
+    expect(rowsOf([command, ['--pcap', pcap, '--save-hosts', hosts]])).toEqual(rowsOf(command));
+    expect(verifies(pcap, hosts, 'server').status).toBe(0);
+  });
+
   test('its capture holds every cookie, and each is right', () => {
     const [pcap, hosts] = [scratch(), scratch()];
     const seconds = rowsOf([

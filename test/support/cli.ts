@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { ROOT, parseLines } from './files.js';
 
-export const MAIN = join(ROOT, 'dist/cli/main.js');
+export const MAIN = join(ROOT, 'dist/cli/main.cjs');
 
 /** Runs the built command. A string is split at spaces; an array's items stay whole. */
 export function secseq(words, options = {}) {

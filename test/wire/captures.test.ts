@@ -6,6 +6,8 @@ import { describe, expect, test } from 'vitest';
 import { SecseqError } from '../../src/core/errors.js';
 import { range } from '../../src/core/integers.js';
 import { CaptureReader } from '../../src/wire/capture/capture-reader.js';
+import { Layer, byUdpPort } from '../../src/wire/capture/protocols.js';
+import { PacketEngine } from '../../src/wire/packet-engine.js';
 import { readBatches } from '../../src/wire/reader.js';
 import { PACKET_FIELDS } from '../../src/wire/rows.js';
 import { bytesOf, pcapOf, recordOffsets } from '../support/captures.js';
@@ -169,9 +171,9 @@ describe('properties', () => {
   ].map((name) => readFileSync(fixture('awkward', name)));
   const sample = fc.constantFrom(...SAMPLES);
 
-  async function packetsOf(chunks) {
+  async function packetsOf(chunks, detail = 'acks') {
     const reporter = listener();
-    const reader = CaptureReader.open(Buffer.concat(chunks), { detail: 'acks', reporter });
+    const reader = CaptureReader.open(Buffer.concat(chunks), { detail, reporter });
     const packets = [];
     try {
       if (reader)
@@ -179,7 +181,7 @@ describe('properties', () => {
     } catch (error) {
       if (!(error instanceof SecseqError)) throw error;
     }
-    return packets;
+    return Object.assign(packets, { warnings: reporter.warnings });
   }
 
   test('any split into chunks gives the same rows', () =>
@@ -201,10 +203,45 @@ describe('properties', () => {
     const all = await packetsOf([file]);
     const ends = [...recordOffsets(file).slice(1), file.length];
     for (const length of range(file.length)) {
-      expect(await packetsOf([file.subarray(0, length)])).toEqual(
+      expect([...(await packetsOf([file.subarray(0, length)]))]).toEqual(
         all.filter(({ frame }) => ends[frame - 1] <= length),
       );
     }
+  });
+
+  test('the WebAssembly skimmer agrees with the dissector, on sound files and on corrupted ones', () => {
+    const { chunk } = new PacketEngine();
+    const plain = [
+      'awkward/really-pcapng.pcap',
+      'awkward/tunnels.pcap',
+      'awkward/icmp-quotes-syn.pcap',
+      'boots/v7-mips/overflow.pcap',
+    ].map((name) => readFileSync(fixture(name)).subarray(0, 1400));
+    return fc.assert(
+      fc.asyncProperty(
+        fc.constantFrom(...plain, ...SAMPLES),
+        fc.array(fc.tuple(fc.nat(1400), fc.nat(255)), { maxLength: 20, size: 'max' }),
+        fc.constantFrom('numbers', 'options'),
+        async (file, changes, detail) => {
+          chunk.set(file);
+          for (const [at, byte] of changes) chunk[at] = byte;
+          const [skimmed, dissected] = [
+            await packetsOf([chunk.subarray(0, file.length)], detail),
+            await packetsOf([chunk.slice(0, file.length)], detail),
+          ];
+          expect([skimmed, skimmed.warnings]).toEqual([dissected, dissected.warnings]);
+        },
+      ),
+      { numRuns: 3000 },
+    );
+  });
+
+  test('the skimmer leaves every UDP tunnel to the dissector', () => {
+    expect(
+      range(65536).filter(
+        (port) => byUdpPort(port) !== Layer.Other && (port < 2048 || port > 8703),
+      ),
+    ).toEqual([]);
   });
 
   test('a corrupted file never crashes, and what follows it in memory does not matter', () =>

@@ -17,7 +17,7 @@ export type KeptSample = Sample & {
   readonly lessClientIsn: number;
   readonly file: number;
   /** Whether an earlier sample had this tuple and, if so, whether the ISN moved as Linux's does. */
- reuse?: 'linux' | 'other';
+  reuse?: 'linux' | 'other';
 };
 
 export class Sender {

@@ -18,7 +18,7 @@ import {
   withKernelField,
   type HostFlags,
 } from '../host-flags.js';
-import { INPUT_HELP, addColumnsOption, readInput } from '../input.js';
+import { INPUT_HELP, addColumnsOption, keepHeapSmall, readInput } from '../input.js';
 import { RowWriter } from '../row-writer.js';
 
 interface Flags extends HostFlags {
@@ -41,13 +41,14 @@ async function replay(path: string, flags: Flags, context: Context): Promise<voi
   const isDefaultCsv = context.format === 'csv' && fields.join() === DEFAULT_REPLAY_FIELDS.join();
   const fast = isDefaultCsv ? unlessMissing(() => new FastCsv(first.kernel, first.timeNs)) : null;
 
+  await keepHeapSmall();
   const writer = new RowWriter(context, fields);
   for await (const batch of readInput(context, path, {
     detail: detailFor(fields),
     columns: flags.columns,
   })) {
     if (fast) {
-      context.out.writeBytes(fast.format(batch));
+      fast.format(batch, (text) => context.out.writeBytes(text));
       continue;
     }
     for (const packet of batch) {

@@ -5,7 +5,7 @@ import { SecseqError } from '../../core/errors.js';
 import { configureHost } from '../../kernel/host-config.js';
 import { CHECK_FAILED, Context, addRowOptions } from '../context.js';
 import { addHostOptions, bootOne, collect, hasRealSecrets, type HostFlags } from '../host-flags.js';
-import { INPUT_HELP, addColumnsOption, readInput } from '../input.js';
+import { INPUT_HELP, addColumnsOption, keepHeapSmall, readInput } from '../input.js';
 import { say } from '../messages.js';
 import { RowWriter } from '../row-writer.js';
 
@@ -30,6 +30,7 @@ async function verify(path: string, flags: Flags, context: Context): Promise<voi
     context.reporter,
   );
   const verifier = new Verifier(host, settings, context.reporter);
+  await keepHeapSmall();
   const writer = new RowWriter(context, VERIFY_FIELDS);
   for await (const batch of readInput(context, path, {
     detail: flags.acks ? 'acks' : 'options',

@@ -4,6 +4,7 @@ import { viewOf } from '../../core/bytes.js';
 import { SecseqError } from '../../core/errors.js';
 import { grouped, plural } from '../../core/text.js';
 import type { PacketBatch } from '../batch.js';
+import { PacketEngine } from '../packet-engine.js';
 import { Damage, type ReadOptions, type Reader } from '../reader.js';
 import { KNOWN_FRAMINGS, type Container } from './container.js';
 import { Dissector } from './dissector.js';
@@ -94,8 +95,21 @@ export class CaptureReader implements Reader<Uint8Array> {
   /** Reads whole records, and gives the offset of the first that is not whole. */
   private readRecords(bytes: Uint8Array, start: number, end: number): number {
     const view = (this.dissector.cursor.view = viewOf(bytes));
+    const { detail } = this.options;
+    const engine = detail === 'acks' ? undefined : PacketEngine.holding(bytes);
     let at = start;
     while (at < end) {
+      if (engine && this.container.plain) {
+        const stop = engine.skim(
+          bytes,
+          at,
+          this.container.plain,
+          detail === 'numbers',
+          this.dissector,
+        );
+        this.position += stop - at;
+        if ((at = stop) === end) break;
+      }
       const length = this.container.read(view, at, end - at);
       if (length > end - at) {
         this.needed = length;

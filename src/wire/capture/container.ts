@@ -1,7 +1,10 @@
 // What pcap and pcapng have in common: a run of records, each of which states its own length.
+import type { PlainCapture } from '../packet-engine.js';
 import { Damage, LIMITS } from '../reader.js';
 
 export interface Container {
+  /** Set while the next records may be of the plain kind that can be skimmed. */
+  readonly plain: PlainCapture | null;
   /** Packets skipped, by link type. */
   readonly unknownLinks: ReadonlyMap<number, number>;
   /**

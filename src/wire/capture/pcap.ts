@@ -1,8 +1,9 @@
 // Classic pcap (draft-ietf-opsawg-pcap), in either byte order.
 import { SecseqError } from '../../core/errors.js';
+import type { PlainCapture } from '../packet-engine.js';
 import { KNOWN_FRAMINGS, checkRecordLength, type Container } from './container.js';
 import type { Dissector } from './dissector.js';
-import { LINK_TYPES, type Layer } from './protocols.js';
+import { LINK_TYPES, Layer } from './protocols.js';
 
 export const NANOSECOND_MAGIC = 0xa1b23c4d;
 export const FILE_HEADER_BYTES = 24;
@@ -20,6 +21,7 @@ export function isPcap(start: DataView): boolean {
 
 export class Pcap implements Container {
   readonly unknownLinks = new Map<number, number>();
+  plain: PlainCapture | null = null;
   private link: Layer | undefined;
   private littleEndian = true;
   private unitNs = 0;
@@ -56,6 +58,8 @@ export class Pcap implements Container {
         `link type ${linkType} is not supported; secseq reads ${KNOWN_FRAMINGS}`,
       );
     }
+    const isPlain = this.link === Layer.Ethernet && this.littleEndian && this.headerBytes === 16;
+    this.plain = isPlain ? { isPcapng: false, tickNs: this.unitNs } : null;
     return FILE_HEADER_BYTES;
   }
 }

@@ -1,10 +1,11 @@
 // pcapng (draft-ietf-opsawg-pcapng): sections, each with its own byte order and interfaces.
 import { join64 } from '../../core/integers.js';
 import { MAX_SECONDS } from '../batch.js';
+import type { PlainCapture } from '../packet-engine.js';
 import { Damage } from '../reader.js';
 import { checkRecordLength, type Container } from './container.js';
 import type { Dissector } from './dissector.js';
-import { LINK_TYPES, type Layer } from './protocols.js';
+import { LINK_TYPES, Layer } from './protocols.js';
 
 const BLOCK = { section: 0x0a0d0d0a, interface: 1, oldPacket: 2, simplePacket: 3, packet: 6 };
 const OPTION = { end: 0, resolution: 9, offset: 14 };
@@ -29,6 +30,7 @@ export function isPcapng(start: DataView): boolean {
 
 export class Pcapng implements Container {
   readonly unknownLinks = new Map<number, number>();
+  plain: PlainCapture | null = null;
   private littleEndian = true;
   private interfaces: Interface[] = [];
 
@@ -62,6 +64,7 @@ export class Pcapng implements Container {
       throw new Damage('a pcapng section has no byte-order mark');
     }
     this.interfaces = [];
+    this.plain = null;
   }
 
   private readInterface(view: DataView, body: number, end: number): void {
@@ -91,7 +94,13 @@ export class Pcapng implements Container {
         added.offsetSeconds = Number(view.getBigInt64(at + 4, littleEndian));
       at += 4 + ((size + 3) & ~3);
     }
-    this.interfaces.push(added);
+    const isPlain =
+      added.link === Layer.Ethernet &&
+      littleEndian &&
+      added.tickNs > 0 &&
+      added.offsetSeconds === 0;
+    if (this.interfaces.push(added) === 1 && isPlain)
+      this.plain = { isPcapng: true, tickNs: added.tickNs };
   }
 
   private readPacket(view: DataView, type: number, body: number, end: number): void {

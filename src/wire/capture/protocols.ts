@@ -133,6 +133,7 @@ export const byIpProtocol = lookup({
   143: Layer.Ethernet,
 });
 
+/** core/assembly/skim.ts passes over UDP to any port outside 2048 to 8703. */
 export const byUdpPort = lookup({
   4789: Layer.Vxlan,
   8472: Layer.Vxlan,

@@ -16,6 +16,14 @@ type Separator = (typeof SEPARATORS)[number];
 function split(text: string, separator: Separator): { cells: string[]; isOpen: boolean } {
   if (typeof separator !== 'string')
     return { cells: text.trim().split(separator).map(unquoted), isOpen: false };
+  if (!/["']/.test(text))
+    return {
+      cells: text
+        .trimEnd()
+        .split(separator)
+        .map((cell) => cell.trim()),
+      isOpen: false,
+    };
   const { data, errors } = Papa.parse<string[]>(text.trimEnd(), {
     delimiter: separator,
     newline: '\n',

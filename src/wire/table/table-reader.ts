@@ -67,7 +67,11 @@ export class TableReader implements Reader<string> {
     if (looksLikeJson(line.text)) return this.start(new JsonLines(this.choices, this.emit), line);
     if (looksLikeTcpdump(line.text)) {
       // Packets of other protocols may have come first, and they count as frames.
-      return this.start(new TcpdumpText(this.emit), ...this.titles.filter(({ text }) => hasTcpdumpStamp(text)), line);
+      return this.start(
+        new TcpdumpText(this.emit),
+        ...this.titles.filter(({ text }) => hasTcpdumpStamp(text)),
+        line,
+      );
     }
     const dialect = findDialect(line.text, this.choices);
     if (dialect) return this.startDelimited(dialect, line, this.titles);
