@@ -1,11 +1,15 @@
 // Draws a lesson's blocks as lines of at most 80 columns, which read the same without colour.
 import { toHex } from '../core/bytes.js';
 import { printable } from '../core/text.js';
-import type { Block, Lesson, Rung } from '../explain/blocks.js';
+import {
+  isNumericColumn,
+  type Block,
+  type BlockOf,
+  type Lesson,
+  type Rung,
+} from '../explain/blocks.js';
 import type { Context } from './context.js';
 import { WIDTH, alignRow, columnWidths, styler, wrap, type Styler } from './layout.js';
-
-type Of<Type extends Block['type']> = Extract<Block, { type: Type }>;
 
 const INDENT = '  ';
 const INNER = WIDTH - INDENT.length;
@@ -19,32 +23,29 @@ function labelled(rows: readonly (readonly [string, string])[]): string[] {
   );
 }
 
-function drawTable({ columns, rows }: Of<'table'>, style: Styler): string[] {
+function drawTable({ columns, rows }: BlockOf<'table'>, style: Styler): string[] {
   const widths = columnWidths([columns, ...rows]);
-  const isNumeric = columns.map(
-    (_, i) =>
-      rows.every((row) => /^-?[\d./]*x?$/.test(row[i])) && rows.some((row) => /\d/.test(row[i])),
-  );
+  const isNumeric = columns.map((_, i) => isNumericColumn(rows, i));
   const isTight = widths.reduce((sum, width) => sum + width + 2, -2) > INNER;
   const line = (cells: readonly string[]): string[] =>
     wrap(alignRow(cells, widths, isNumeric), WIDTH).map((text) => (isTight ? '' : INDENT) + text);
   return [...line(columns).map(style.bold), ...rows.flatMap(line)];
 }
 
-function drawBytes({ runs }: Of<'bytes'>): string[] {
+function drawBytes({ runs }: BlockOf<'bytes'>): string[] {
   // Sixteen bytes with spaces would leave no room for an IPv6 address beside them.
   const separator = runs.some(({ bytes }) => bytes.length > 8) ? '' : ' ';
   return labelled(runs.map(({ bytes, label }) => [toHex(bytes, separator), label]));
 }
 
-function drawBars({ bars }: Of<'bars'>): string[] {
+function drawBars({ bars }: BlockOf<'bars'>): string[] {
   const most = Math.max(1, ...bars.map(([, value]) => value));
   return labelled(
     bars.map(([label, value]) => [label, `${'#'.repeat(Math.ceil((48 * value) / most))} ${value}`]),
   );
 }
 
-function drawStrips({ rows, legend }: Of<'strips'>): string[] {
+function drawStrips({ rows, legend }: BlockOf<'strips'>): string[] {
   const key = Object.entries(legend).map(([symbol, meaning]) => `${symbol} ${meaning}`);
   return labelled([...rows, ['', key.join('    ')]]);
 }
@@ -71,7 +72,7 @@ export function drawRung({ time, fromClient, label, detail, lost }: Rung): strin
   return [`${time.padStart(margin - 1)} |${arrow}|`, `${' '.repeat(margin)}|${under}|`];
 }
 
-function drawChart({ seconds, series }: Of<'chart'>): string[] {
+function drawChart({ seconds, series }: BlockOf<'chart'>): string[] {
   const LEVELS = ' ▁▂▃▄▅▆▇█';
   const repeat = Math.max(1, Math.floor(48 / seconds.length));
   const most = Math.max(1, ...series.flatMap(({ values }) => values));

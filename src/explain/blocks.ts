@@ -50,6 +50,8 @@ export type Block =
   /** Side by side where there is room. */
   | { readonly type: 'panels'; readonly panels: readonly Panel[] };
 
+export type BlockOf<Type extends Block['type']> = Extract<Block, { type: Type }>;
+
 export interface Lesson {
   readonly title: string;
   readonly blocks: readonly Block[];
@@ -77,6 +79,14 @@ export function table(columns: readonly string[], rows: readonly (readonly Value
 
 export function panels<T>(items: readonly T[], panel: (item: T) => Panel): Block {
   return { type: 'panels', panels: items.map(panel) };
+}
+
+/** Such a column is set flush right. */
+export function isNumericColumn(rows: readonly (readonly string[])[], column: number): boolean {
+  return (
+    rows.every((row) => /^-?[\d./]*x?$/.test(row[column])) &&
+    rows.some((row) => /\d/.test(row[column]))
+  );
 }
 
 /** One word of a shell command. */

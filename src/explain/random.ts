@@ -31,7 +31,7 @@ const HOW: Record<RngName, string> = {
 };
 
 const THEFT = { count: 40, after: 18, intervalNs: 25e9 };
-const SHOWN_CALLS = 24;
+const SHOWN_CALLS = 8;
 
 const marked = (name: RngName): string => (isProse(name) ? `${name}*` : name);
 

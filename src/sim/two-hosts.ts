@@ -1,9 +1,10 @@
 // A client and a server on one link: the stage for both `handshake` and `flood`.
 import { SecseqError, unlessMissing, type Reporter } from '../core/errors.js';
 import { formatAddress, reversed, sameAddress, type Proto, type Tuple } from '../inet/address.js';
-import type { Ends } from '../inet/parse.js';
-import { MILLISECOND, SECOND } from '../inet/time.js';
-import type { HostConfig } from '../kernel/host-config.js';
+import { parseEnds, type Ends } from '../inet/parse.js';
+import { MILLISECOND, SECOND, parseDuration } from '../inet/time.js';
+import { DEFAULT_TIME_NS } from '../kernel/clock.js';
+import { configureHost, type HostConfig, type HostOptions } from '../kernel/host-config.js';
 import type { Client } from './client.js';
 import { DccpClient, DccpListener } from './dccp.js';
 import { Network, type LinkSettings } from './network.js';
@@ -26,6 +27,23 @@ export interface Stage extends LinkSettings {
   readonly proto: Proto;
   readonly backlog: number;
   readonly syn: SynOptions;
+}
+
+/** Two simulated hosts, with every default of the commands. */
+export function seededStage(options: HostOptions & { seed: string }): Stage {
+  const { seed } = options;
+  return {
+    client: configureHost(options),
+    server: configureHost({ ...options, seed: serverSeed(seed) }),
+    ends: parseEnds(),
+    proto: 'tcp',
+    backlog: DEFAULT_BACKLOG,
+    syn: {},
+    startNs: DEFAULT_TIME_NS,
+    rttNs: parseDuration('rtt', DEFAULT_RTT),
+    loss: 0,
+    seed,
+  };
 }
 
 export class TwoHosts {

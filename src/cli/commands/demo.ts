@@ -3,14 +3,12 @@ import type { Command } from 'commander';
 import { prose, table, type Block } from '../../explain/blocks.js';
 import { simulateLadder } from '../../explain/ladder.js';
 import { reversed } from '../../inet/address.js';
-import { parseEnds } from '../../inet/parse.js';
-import { DEFAULT_TIME_NS } from '../../kernel/clock.js';
 import { configureHost } from '../../kernel/host-config.js';
 import { Kernel } from '../../kernel/kernel.js';
 import { readHostFile } from '../../node/host-files.js';
 import { DEMO_BOOT, packagePath } from '../../node/package-files.js';
 import { readPackets } from '../../node/read-packets.js';
-import { DEFAULT_BACKLOG, serverSeed } from '../../sim/two-hosts.js';
+import { seededStage } from '../../sim/two-hosts.js';
 import type { Packet } from '../../wire/packet.js';
 import { CHECK_FAILED, Context, addCommonOptions, type CommonFlags } from '../context.js';
 import { printBlocks } from '../draw.js';
@@ -87,23 +85,12 @@ async function realTable(context: Context): Promise<Block> {
 
 function simulatedTable(): Block {
   const runs = ['4.10', 'v7'].map((kernel) => {
-    const [client, server] = ['demo', serverSeed('demo')].map((seed) =>
-      configureHost({ kernel, seed }),
-    );
-    const link = { startNs: DEFAULT_TIME_NS, rttNs: 20e6, loss: 0, seed: 'demo' };
-    const { segments } = simulateLadder({
-      ...link,
-      client,
-      server,
-      ends: parseEnds(),
-      proto: 'tcp',
-      backlog: DEFAULT_BACKLOG,
-      syn: {},
-    });
+    const stage = seededStage({ kernel, seed: 'demo' });
+    const { segments } = simulateLadder(stage);
     const cells = segments.map(
       ({ seq, ack }) => `seq ${String(seq).padEnd(10)}${ack === null ? '' : ` ack ${ack}`}`,
     );
-    return { title: `${kernel} (${client.profile.connectionHash.algorithm})`, cells };
+    return { title: `${kernel} (${stage.client.profile.connectionHash.algorithm})`, cells };
   });
   return table(
     ['', ...runs.map(({ title }) => title)],

@@ -1,0 +1,103 @@
+import { DEFAULT_REPLAY_FIELDS, Replayer } from '../../src/analysis/replay/replayer.js';
+import { SecseqError } from '../../src/core/errors.js';
+import { plural, printable } from '../../src/core/text.js';
+import { configureHost } from '../../src/kernel/host-config.js';
+import type { Packet } from '../../src/wire/packet.js';
+import { tableCell } from '../../src/wire/rows.js';
+import { Table } from '../blocks.js';
+import { readFile } from '../read-file.js';
+import { CAPTURE } from '../recording.js';
+import { redraw } from '../state.js';
+import { ARCH, SEED, command, kernelField, type View } from '../view.js';
+
+const ROWS_SHOWN = 200;
+
+interface Opened {
+  readonly name: string;
+  readonly packets: Packet[];
+  readonly messages: Set<string>;
+  total: number;
+  error?: string;
+}
+
+/** The one piece of state that a link cannot hold. */
+let opened: Opened | null = null;
+
+export async function openFile(file: File): Promise<void> {
+  const reading: Opened = {
+    name: printable(file.name),
+    packets: [],
+    messages: new Set(),
+    total: 0,
+  };
+  const remember = (message: string): void => void reading.messages.add(message);
+  try {
+    for await (const batch of readFile(file, { warn: remember, note: remember })) {
+      for (let row = 0; row < batch.length && reading.packets.length < ROWS_SHOWN; row++)
+        reading.packets.push(batch.packet(row));
+      reading.total += batch.length;
+    }
+  } catch (error) {
+    reading.error = error instanceof SecseqError ? error.message : 'the file could not be read';
+  }
+  opened = reading;
+  redraw();
+}
+
+export const replayView: View = {
+  id: 'replay',
+  tab: 'Your capture',
+  title: 'Replay a capture of your own',
+  fields: { kernel: kernelField('Kernel', 'v7'), arch: ARCH, seed: SEED },
+
+  show({ kernel, arch, seed }) {
+    const replayer = new Replayer(
+      configureHost({ kernel, arch, seed }),
+      DEFAULT_REPLAY_FIELDS,
+      undefined,
+      { warn: () => undefined, note: () => undefined },
+    );
+    const rows = opened?.packets
+      .map((packet) => replayer.row(packet))
+      .map((row) => DEFAULT_REPLAY_FIELDS.map((field) => tableCell(row[field] ?? null)));
+    return {
+      content: (
+        <>
+          <p>
+            For each handshake packet, <code>seq</code> is the number in the file and{' '}
+            <code>isn</code> is what this kernel would have chosen at that instant. They agree only
+            if you have the sender's secrets, and these are simulated.
+          </p>
+          <div class="drop">
+            <label>
+              Drop a pcap or pcapng anywhere on this page, or choose one:{' '}
+              <input
+                type="file"
+                onChange={({ currentTarget: { files } }) => void (files?.[0] && openFile(files[0]))}
+              />
+            </label>
+            <button onClick={() => void openFile(new File([CAPTURE], 'tcp.pcap'))}>
+              Use the recorded capture
+            </button>
+          </div>
+          {opened?.error && (
+            <p role="alert" class="verdict bad">
+              {opened.name}: {opened.error}
+            </p>
+          )}
+          {opened && !opened.error && (
+            <>
+              <p role="status" class="verdict">
+                {opened.name}: {plural(opened.total, 'handshake packet')}
+                {opened.total > ROWS_SHOWN && `; the first ${ROWS_SHOWN} are shown`}
+                {[...opened.messages].map((message) => `; ${message}`)}
+              </p>
+              <Table columns={DEFAULT_REPLAY_FIELDS} rows={rows ?? []} />
+            </>
+          )}
+        </>
+      ),
+      commands: [command('replay', [opened?.name ?? 'FILE'], { kernel, arch, seed })],
+    };
+  },
+};
