@@ -60,6 +60,7 @@ await build({
     outDir: '../dist',
     emptyOutDir: false,
     modulePreload: false,
+    minify: false, // A student can read the source; and HTML would mangle the raw NULs of minified strings.
     license: { fileName: 'lab-licenses.md' },
     rolldownOptions: { input: 'lab/lab.html' },
   },

@@ -103,7 +103,9 @@ export const isnView: View = {
           </p>
           <Packet frame={isRecorded ? RECORDED.frame : modelledSyn(tuple, isn)} tuple={tuple} />
           <p class="hint screen-only">
-            Point at a coloured field, or tab to it, to see where its bytes go.
+            Point at a coloured field, or tab to it, to see where its bytes go. Linux 4.10 used MD5;
+            v5, v6 and v7 are the three postings of the December 2016 patchset that replaced it;
+            4.11 is what was merged.
           </p>
           <Blocks blocks={isnLesson(kernels, tuple, timeNs, '').blocks} />
         </>

@@ -1,4 +1,4 @@
-import { DEFAULT_REPLAY_FIELDS, Replayer } from '../../src/analysis/replay/replayer.js';
+import { Replayer } from '../../src/analysis/replay/replayer.js';
 import { SecseqError } from '../../src/core/errors.js';
 import { plural, printable } from '../../src/core/text.js';
 import { configureHost } from '../../src/kernel/host-config.js';
@@ -11,6 +11,17 @@ import { redraw } from '../state.js';
 import { ARCH, SEED, command, kernelField, type View } from '../view.js';
 
 const ROWS_SHOWN = 200;
+const FIELDS = [
+  'frame',
+  'kind',
+  'seq',
+  'isn',
+  'ts_offset',
+  'src',
+  'sport',
+  'dst',
+  'dport',
+] as const;
 
 interface Opened {
   readonly name: string;
@@ -51,15 +62,13 @@ export const replayView: View = {
   fields: { kernel: kernelField('Kernel', 'v7'), arch: ARCH, seed: SEED },
 
   show({ kernel, arch, seed }) {
-    const replayer = new Replayer(
-      configureHost({ kernel, arch, seed }),
-      DEFAULT_REPLAY_FIELDS,
-      undefined,
-      { warn: () => undefined, note: () => undefined },
-    );
+    const replayer = new Replayer(configureHost({ kernel, arch, seed }), FIELDS, undefined, {
+      warn: () => undefined,
+      note: () => undefined,
+    });
     const rows = opened?.packets
       .map((packet) => replayer.row(packet))
-      .map((row) => DEFAULT_REPLAY_FIELDS.map((field) => tableCell(row[field] ?? null)));
+      .map((row) => FIELDS.map((field) => tableCell(row[field] ?? null)));
     return {
       content: (
         <>
@@ -92,12 +101,14 @@ export const replayView: View = {
                 {opened.total > ROWS_SHOWN && `; the first ${ROWS_SHOWN} are shown`}
                 {[...opened.messages].map((message) => `; ${message}`)}
               </p>
-              <Table columns={DEFAULT_REPLAY_FIELDS} rows={rows ?? []} />
+              <Table columns={FIELDS} rows={rows ?? []} />
             </>
           )}
         </>
       ),
-      commands: [command('replay', [opened?.name ?? 'FILE'], { kernel, arch, seed })],
+      commands: [
+        command('replay', [opened?.name ?? 'FILE'], { fields: FIELDS.join(), kernel, arch, seed }),
+      ],
     };
   },
 };

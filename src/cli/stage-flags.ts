@@ -1,14 +1,14 @@
 // What `handshake` and `flood` share: two hosts, a link, and files to save.
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { SecseqError } from '../core/errors.js';
 import { parseUint32 } from '../core/text.js';
-import { formatAddress, toConnection, type Proto } from '../inet/address.js';
+import { formatAddress, toConnection, type Address, type Proto } from '../inet/address.js';
 import { DEFAULT_CLIENT, DEFAULT_SERVER, parseEndpoint, parseEnds } from '../inet/parse.js';
 import { parseDuration } from '../inet/time.js';
 import { DEFAULT_TIME_NS } from '../kernel/clock.js';
-import { configureHost } from '../kernel/host-config.js';
+import { configureHost, type HostConfig, type HostOptions } from '../kernel/host-config.js';
 import { asFileError } from '../node/file-errors.js';
 import { parseLoss, type Network } from '../sim/network.js';
 import type { SynOptions } from '../sim/tcp-client.js';
@@ -60,6 +60,28 @@ function endsOf({ from, to }: StageFlags): Stage['ends'] {
     : parseEnds(from, to);
 }
 
+const SIMULATED = 'simulated';
+
+function placedAt(options: HostOptions, address: Address): HostConfig {
+  return configureHost({
+    ...options,
+    addresses: [formatAddress(address)],
+    release: options.secrets ? options.release : SIMULATED,
+  });
+}
+
+/** Replaces an earlier run's file, but not one that may hold real secrets. */
+function saveHost(context: Context, path: string, text: string): void {
+  const file = context.openFile(path, 0o600);
+  const old = existsSync(path) ? readFileSync(path, 'utf8') : text;
+  if (old !== text && !old.includes(`"release": "${SIMULATED}"`)) {
+    throw new SecseqError(
+      `${path} exists, and may hold real secrets; remove it, or choose another folder`,
+    );
+  }
+  file.writeText(text);
+}
+
 export async function stageOf(
   flags: StageFlags,
   context: Context,
@@ -91,8 +113,8 @@ export async function stageOf(
     proto,
     syn,
     seed,
-    client: configureHost({ ...client, addresses: [formatAddress(src)] }),
-    server: configureHost({ ...server, addresses: [formatAddress(dst)] }),
+    client: placedAt(client, src),
+    server: placedAt(server, dst),
     startNs: time ?? server.clock?.realtimeNs ?? client.clock?.realtimeNs ?? DEFAULT_TIME_NS,
   };
   if (!stage.client.clock || !stage.server.clock)
@@ -127,9 +149,7 @@ export async function attachOutputs(
       throw asFileError(`make the folder ${flags.saveHosts}`, error);
     }
     for (const end of ['client', 'server'] as const)
-      context
-        .openFile(join(flags.saveHosts, `${end}.json`), 0o600)
-        .writeText(formatHostFile(stage[end]));
+      saveHost(context, join(flags.saveHosts, `${end}.json`), formatHostFile(stage[end]));
   }
   return file && new PcapWriter(stage.startNs, (bytes) => file.writeBytes(bytes));
 }

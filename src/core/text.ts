@@ -8,9 +8,15 @@ export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+function asText(value: unknown): string {
+  return typeof value === 'string' || typeof value === 'bigint'
+    ? String(value)
+    : (JSON.stringify(value) ?? 'nothing');
+}
+
 /** A user's value, fit to stand inside a one-line message. */
 export function quote(value: unknown): string {
-  const text = typeof value === 'object' ? JSON.stringify(value) : String(value as string);
+  const text = asText(value);
   return `"${printable(text.length > 80 ? `${text.slice(0, 77)}...` : text)}"`;
 }
 
@@ -38,11 +44,20 @@ export function keysOf<T extends object>(table: T): (keyof T & string)[] {
   return Object.keys(table) as (keyof T & string)[];
 }
 
+/** "4.0000E+04" as "40000". One that a spreadsheet rounded, such as "4.0E+04", is left to fail. */
+function withoutExponent(text: string): string {
+  const [, first, rest, exponent] = /^(\d)\.(\d+)e\+?(\d\d?)$/i.exec(text) ?? [];
+  const isWhole = rest?.length >= Number(exponent) && /^0*$/.test(rest.slice(Number(exponent)));
+  return isWhole ? first + rest.slice(0, Number(exponent)) : text;
+}
+
 /** A whole number in decimal or 0x hex. "443.0" passes, as pandas writes that; "40.000" does not. */
 export function parseBigInt(what: string, value: unknown, min: bigint, max: bigint): bigint {
   const isExact = typeof value !== 'number' || Number.isSafeInteger(value);
-  const text = typeof value === 'object' ? '' : String(value as string).trim();
-  const digits = /^(-?\d{1,40}|0x[\da-f]{1,32})(?:[.,]0{1,2}|\.0{4,})?$/i.exec(text)?.[1];
+  const text = asText(value).trim();
+  const digits = /^(-?\d{1,40}|0x[\da-f]{1,32})(?:[.,]0{1,2}|\.0{4,})?$/i.exec(
+    withoutExponent(text),
+  )?.[1];
   const parsed = isExact && digits !== undefined ? BigInt(digits) : null;
   if (parsed !== null && parsed >= min && parsed <= max) return parsed;
   throw new SecseqError(`${what} ${quote(value)} is not a whole number from ${min} to ${max}`);

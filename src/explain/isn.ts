@@ -6,7 +6,7 @@ import { sequenceClock } from '../net/secure-seq.js';
 import { facts, panels, prose, type Lesson, type Panel } from './blocks.js';
 import { both32, endpointArguments, endpoints, inputSteps, panelTitle } from './hash-steps.js';
 
-export function isnPanel(kernel: Kernel, tuple: Tuple, timeNs: bigint): Panel {
+function isnPanel(kernel: Kernel, tuple: Tuple, timeNs: bigint): Panel {
   const { connectionHash, tsOffsetHash } = kernel.profile;
   const { low, high } = kernel.digest(tuple);
   const [half, otherHalf] = kernel.isnIsHighHalf ? ['high', 'low'] : ['low', 'high'];

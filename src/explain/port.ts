@@ -46,8 +46,9 @@ function portPanel({ config }: Kernel, tuple: Tuple, timeNs: bigint): Panel {
         ...(hasTable ? [['its high half', fromHash] as const] : []),
         [hasTable ? `+ table entry ${perturbIndex(hash)}` : '+ hint', (sum - fromHash) >>> 0],
         [`mod ${size}`, sum % size],
-        [`made even, + ${portRange.low}`, first ?? 'none free'],
-        ['source port', first ?? 'none free'],
+        ['rounded down to even', (first ?? 0) - portRange.low],
+        ['+ lowest port', portRange.low],
+        ['= source port', first ?? 'none free'],
       ),
       prose(
         hasTable

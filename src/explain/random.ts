@@ -115,7 +115,7 @@ export function randomLesson(
     title: 'get_random_int() and get_random_long()',
     blocks: [
       prose(`The kernel wants cheap random words for such things as address-space layout and stack canaries.
-        This was the most argued part of the patchset, and the one part that was not merged.`),
+        This was the most argued part of the patchset, and what was merged in its place uses no SipHash at all.`),
       panels(kernels, (each) => seriesPanel(each, series)),
       heading('What one stolen state reveals'),
       prose(`One CPU makes ${THEFT.count} calls, ${formatDuration(THEFT.intervalNs)} apart. After call ${THEFT.after} its state

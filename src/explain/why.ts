@@ -43,7 +43,7 @@ function attack(
     ({ guess, real }) => Math.abs(TCP_SPACE.ahead(real, guess)) < GUESSES / 2,
   ).length;
   const [{ seen, guess, real }] = attempts;
-  return [seen, guess, real, TCP_SPACE.ahead(real, guess), `${wins}/${ATTEMPTS}`];
+  return [`${wins}/${ATTEMPTS}`, seen, guess, real, TCP_SPACE.ahead(real, guess)];
 }
 
 export function whyLesson(kernels: readonly Kernel[], seed: string): Lesson {
@@ -61,12 +61,11 @@ export function whyLesson(kernels: readonly Kernel[], seed: string): Lesson {
     title: 'Why ISNs are hashed, and why MD5 went',
     blocks: [
       prose(`An attacker can forge a SYN from an address that the server trusts, but the SYN-ACK goes to that
-        address, out of sight. To finish the handshake, the attacker must guess the ISN in it.`),
+        address, out of sight. To finish the handshake, the attacker must guess the initial sequence number (ISN) in it.`),
       prose(`Ours connects honestly and notes the ISN. A millisecond later, give or take ${JITTER_NS / 1000}
-        microseconds, it sends the forged SYN, and then ${GUESSES} ACKs around its best guess. Here is its
-        first attempt on each server, and its wins in ${ATTEMPTS}.`),
+        microseconds, it sends the forged SYN, and then ${GUESSES} ACKs around its best guess. Here are its wins on each server, and the numbers of its first attempt.`),
       table(
-        ['Server uses', 'seen', 'guess', 'real', 'off by', 'wins'],
+        ['Server uses', 'wins', 'seen', 'guess', 'real', 'off by'],
         [
           ['a counter', ...attack(counterSource(chance.uint32(), 64000), 64000, start, chance)],
           ['a clock (RFC 793)', ...attack(clock, GAP_NS / CLOCK_TICK_NS, start, chance)],
@@ -84,7 +83,10 @@ export function whyLesson(kernels: readonly Kernel[], seed: string): Lesson {
       prose(`RFC 6528 keeps the clock and adds a secret hash of the connection's addresses and ports. The
         attacker's own connection then says nothing about anyone else's.`),
       heading('So why replace MD5?'),
-      prose(`Not because it fell. Nobody in the thread showed a working attack on the old code: MD5's famous
+      prose(
+        `Linux 4.10 used MD5 for that hash, and SHA-1 for SYN cookies. In December 2016 Jason A. Donenfeld posted patches to replace both with SipHash; v5, v6 and v7 are their postings, and 4.11 is what was merged.`,
+      ),
+      prose(`MD5 had not fallen. Nobody in the mailing-list thread showed a working attack on the old code: MD5's famous
         collisions do not reveal a secret input. The reasons were two.`),
       prose(`First, fit. The kernel did not use MD5 proper, but one bare compression step, with the secret as
         the message. SipHash was designed and studied as a keyed pseudorandom function (a PRF) for short
@@ -95,7 +97,7 @@ export function whyLesson(kernels: readonly Kernel[], seed: string): Lesson {
         ['12 bytes', '64-bit CPU', '32-bit CPU'],
         [cost('MD5'), cost('SHA-1'), cost('SipHash-2-4')],
       ),
-      prose(`The price shows on the right: SipHash's 64-bit words cost a 32-bit CPU double. Much of the thread
+      prose(`The price shows on the right: SipHash's 64-bit words cost a 32-bit CPU nearly double. Much of the thread
         was about that.`),
     ],
     next: 'secseq explain siphash hello',

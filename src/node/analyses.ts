@@ -1,5 +1,5 @@
 // replay, verify and audit for programs. The rows are those that the commands print.
-import { Auditor } from '../analysis/audit/auditor.js';
+import { AUDIT_READING, Auditor } from '../analysis/audit/auditor.js';
 import type { AuditRow } from '../analysis/audit/findings.js';
 import {
   DEFAULT_REPLAY_FIELDS,
@@ -88,7 +88,7 @@ export async function auditFiles(
     auditor.nextFile();
     for await (const batch of readPackets(path, {
       reporter,
-      detail: 'options',
+      ...AUDIT_READING,
       columns: options.columns,
     })) {
       for (const packet of batch) auditor.push(packet);

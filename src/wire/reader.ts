@@ -15,6 +15,8 @@ export interface ReadOptions {
   readonly reporter: Reporter;
   /** How much of TCP to decode. Each step costs time. */
   readonly detail: 'numbers' | 'options' | 'acks';
+  /** For a caller that needs only intervals: a table's relative times are kept as they are. */
+  readonly keepsRelativeTimes?: boolean;
   /** For a table: which column is which. */
   readonly columns?: string;
 }

@@ -129,6 +129,56 @@ describe('64 samples flag', () => {
     ),
   );
 
+  test.each([
+    [
+      'a bare 64 ns clock on six ports',
+      'clock',
+      { ports: 6 },
+      () =>
+        ({ seconds }) =>
+          15625e3 * seconds + 7,
+    ],
+    [
+      'a constant that answers one port',
+      'constant',
+      { ports: 1, kind: 'syn-ack' },
+      () => () => 12345,
+    ],
+    [
+      'a counter with connections missed',
+      'fixed-step',
+      {},
+      (r, x = 0) =>
+        () =>
+          (x = (x + 0x9e3779b1 * (1 + r.below(3))) % 2 ** 32),
+    ],
+    [
+      'an LCG with connections missed',
+      'lcg',
+      {},
+      (r, x = 1) =>
+        () =>
+          range(1 + r.below(2))
+            .map(() => (x = (Math.imul(1664525, x) + 1013904223) >>> 0))
+            .at(-1),
+    ],
+  ])('%s', (name, pattern, options, make) => {
+    const random = new SeededStream('test', name);
+    expect(audit(connections(random, make(random), { scales: [0.05], ...options }))).toMatchObject({
+      samples: 64,
+      pattern: expect.stringMatching(pattern === 'clock' ? /clock|fixed/ : pattern),
+    });
+  });
+
+  test('a clock in a table with relative times', async () => {
+    const rows = range(64).map(
+      (i) => `${i * i * 0.25},192.0.2.1,${5000 + i},192.0.2.2,80,${(i * i * 1e8 + 5) % 2 ** 32}`,
+    );
+    expect(
+      await auditFiles([scratch(`time,src,sport,dst,dport,seq\n${rows.join('\n')}`)]),
+    ).toMatchObject([{ pattern: 'clock' }]);
+  });
+
   test('the same ISNs after a reboot, or in another file', () => {
     const boot = () =>
       ((random) => connections(random, () => random.uint32(), { scales: [0.05] }))(

@@ -25,6 +25,11 @@ test.each([
     'pandas',
     `,Destination Port,SRC_IP,Destination Address,srcPort\n0,443.0,192.0.2.1,::FFFF:c633:6407,40000.0`,
   ],
+  ['exact exponents', `${HEAD}\n192.0.2.1,4.0000E+04,198.51.100.7,4.430000e+02`],
+  [
+    'no header, with an index and a sequence number',
+    '1\t192.0.2.1\t198.51.100.7\t40000\t443\t3717276183',
+  ],
   ['CR line ends and sep=', `sep=;\r${HEAD}\r${ROW}`.replaceAll(',', ';')],
   ['a note over two lines', `${HEAD},note\n${ROW},"one\n""two"", three"\n`],
   [
@@ -67,10 +72,27 @@ test.each([
   ['Dec 25, 2026 10:49:34.814002299 UTC', '1798195774814002299'],
   ['25.12.2026 10:49:34', '1798195774000000000'],
   ['12/25/2026 10:49:34 AM', '1798195774000000000'],
+  ['20261225104934', '1798195774000000000'],
+  ['NaT', null],
   ['0.25', null],
 ])('the time %s', async (time, ns) =>
   expect((await readText(`time,${HEAD}\n"${time}",${ROW}`)).rows[0].time_ns).toBe(ns),
 );
+
+test("tshark's rows for other protocols are counted in a warning, with or without a header", async () => {
+  const rows = [
+    '1,,,,',
+    '2,192.0.2.1,,192.0.2.2,',
+    `3,${ROW}`,
+    '4,,,,',
+    '5,192.0.2.1,,192.0.2.2,',
+  ].join('\n');
+  for (const text of [rows, `n,${HEAD}\n${rows}`])
+    expect(await readText(text)).toMatchObject({
+      rows: [TUPLE],
+      warnings: [expect.stringMatching('with no ports')],
+    });
+});
 
 test('a JSON time keeps its nanoseconds', async () => {
   expect(
@@ -87,6 +109,13 @@ test.each([
   [`${HEAD}\n192.0.2.1,"40,000",192.0.2.2,1`, /line 2: port "40,000"/],
   [`${HEAD}\n192.0.2.1,40.000,192.0.2.2,1`, /line 2: port "40.000"/],
   ['src,dst\n2001:db8::1:443,[2001:db8::2]:80', /line 2: "2001:db8::1:443" needs brackets/],
+  [`${HEAD},seq\n${ROW},3.7173E+09`, /line 2: seq "3.7173E\+09"/],
+  ['0,192.0.2.1,192.0.2.2,1000,443\n1,192.0.2.1,192.0.2.2,,443', /line 2: .*no port/],
+  ['192.0.2.1,1000,192.0.2.2,https,60', /line 1: port "https"/],
+  ['5,192.0.2.1,192.0.2.2,70000,443,123456789', /line 1: port "70000"/],
+  ['0,192.0.2.1,192.0.2.2,443', /line 1: cannot tell/],
+  ['192.0.2.1,,192.0.2.2,443,60', /line 1: cannot tell/],
+  ['IP 192.0.2.1.1 > 192.0.2.2.2: tcp 0', /without -q/],
   [`${HEAD}\n${ROW},9`, /line 2: .*5 cells/],
   [`${ROW}\n${ROW},9`, /line 2: .*5 cells/],
   [`${HEAD}\n192.0.2.1,1,192.0.2.2`, /line 2: "192.0.2.2" has no port/],
@@ -128,6 +157,8 @@ describe('what other programs print of a capture', () => {
       '-tttt --nano',
       '-ttttt -v',
       '-# -S',
+      '-# -t',
+      '-A -t',
     ])('tcpdump %s', async (flags) => {
     const fields = PACKET_FIELDS.filter((field) => field !== 'time_ns' || flags.includes('nano'));
     for (const path of CAPTURES) {
@@ -152,6 +183,7 @@ describe('what other programs print of a capture', () => {
       'frame.time_epoch tcp.flags.syn tcp.flags.ack tcp.seq',
       PACKET_FIELDS.slice(0, -1),
     ],
+    ['header=n', 'frame.number frame.time_epoch tcp.flags.str', PACKET_FIELDS.slice(0, -1)],
     ['header=n', 'frame.time_epoch tcp.flags', PACKET_FIELDS.slice(0, -1)],
   ])('tshark with %s and %s', async (settings, extra, fields) => {
     const columns = `${extra} ip.src ipv6.src tcp.srcport ip.dst ipv6.dst tcp.dstport`.split(' ');

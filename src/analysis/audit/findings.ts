@@ -1,7 +1,7 @@
 // From one sender's samples to its row.
 import { plural } from '../../core/text.js';
 import { GENERATOR_PATTERNS, VAGUE_PATTERNS, type Pattern } from './patterns.js';
-import type { Sender } from './sender.js';
+import { MAX_SAMPLES, type Sender } from './sender.js';
 import { commonest, consecutive, spread, wrapped, type Sample } from './statistics.js';
 
 export type AuditRow = {
@@ -56,8 +56,8 @@ function trial(
   );
   const shareWithin = (reach: number): number =>
     errors.filter((error) => error <= reach).length / errors.length;
-  // Where most guesses are exact, a wide net for the few others would hide that.
-  const reach = shareWithin(0) >= 0.5 && spread(errors) > 1000 ? 0 : spread(errors);
+  // Where many guesses are exact, a wide net for the others would hide that.
+  const reach = shareWithin(0) >= 0.15 && spread(errors) > 1000 ? 0 : spread(errors);
   return { predicted: Number(shareWithin(reach).toFixed(2)), guesses: 2 * reach + 1 };
 }
 
@@ -117,7 +117,10 @@ function judge(sender: Sender): Finding {
     repetition(sender, true) ??
     firstPattern(VAGUE_PATTERNS, samples) ??
     repetition(sender, false);
-  if (finding) return finding;
+  const caveat = sender.samples.slice(1).every(({ reuse }) => reuse)
+    ? '. All share one tuple so a hash of the tuple would not show'
+    : '';
+  if (finding) return { ...finding, evidence: finding.evidence + caveat };
   const nothing = { pattern: null, predicted: null, guesses: null };
   if (connections < SAMPLES_TO_CLEAR) {
     return {
@@ -126,11 +129,17 @@ function judge(sender: Sender): Finding {
       evidence: `a clean result needs ${SAMPLES_TO_CLEAR} connections`,
     };
   }
-  const reuse =
-    reusedTuples > 0
-      ? `. ${plural(reusedTuples, 'connection')} reused a tuple and moved on as Linux does`
-      : '';
-  return { ...nothing, verdict: 'no-weakness-found', evidence: NOTHING_FOUND + reuse };
+  const limits = [
+    !sender.hasTimes && 'The input has no times so a clock could not be tried',
+    connections > MAX_SAMPLES && `Only the first ${MAX_SAMPLES} were tried for patterns`,
+    reusedTuples > 0 &&
+      `${plural(reusedTuples, 'connection')} reused a tuple and moved on as Linux does; new source ports would tell more`,
+  ];
+  return {
+    ...nothing,
+    verdict: 'no-weakness-found',
+    evidence: [NOTHING_FOUND, ...limits].filter(Boolean).join('. '),
+  };
 }
 
 /** The step that most source ports take from the one before, if there is one. */

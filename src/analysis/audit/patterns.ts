@@ -19,7 +19,7 @@ export interface Pattern {
   readonly name: string;
   /** The evidence, or null if the samples do not show this pattern. */
   detect(samples: readonly Sample[]): string | null;
-  learn?(samples: readonly Sample[]): Predictor;
+  readonly learn?: (samples: readonly Sample[]) => Predictor;
 }
 
 const isns = (samples: readonly Sample[]): number[] => samples.map(({ isn }) => isn);
@@ -39,26 +39,30 @@ const constant: Pattern = {
   learn: () => (previous) => previous.isn,
 };
 
-const fixedStep: Pattern = {
+/** Connections that the capture missed leave small multiples of the step. */
+function fitStep(samples: readonly Sample[], mostMissed: number): { step: number; hits: number } {
+  const steps = stepsOf(samples);
+  let best = { step: commonest(steps).value, hits: 0 };
+  for (const step of new Set([best.step, ...steps.slice(0, mostMissed && 16)])) {
+    const multiples = range(mostMissed + 1).map((missed) => Math.imul(step, missed + 1));
+    const hits = step === 0 ? 0 : steps.filter((each) => multiples.includes(each)).length;
+    if (hits > best.hits) best = { step, hits };
+  }
+  return best;
+}
+
+const fixedStep = (mostMissed: number): Pattern => ({
   name: 'fixed-step',
   detect(samples) {
-    const steps = stepsOf(samples);
-    const { value, count } = commonest(steps);
-    // Connections that the capture missed leave multiples of the step.
-    const multiples = steps.filter(
-      (step) => step / value >= 1 && step / value <= 8 && step % value === 0,
-    ).length;
-    const holds =
-      value !== 0 &&
-      count >= Math.max(4, steps.length / 2) &&
-      Math.max(count, multiples) >= 0.75 * steps.length;
-    return holds ? `${count} of ${steps.length} steps are exactly ${value}` : null;
+    const { step, hits } = fitStep(samples, mostMissed);
+    if (hits < 0.75 * (samples.length - 1)) return null;
+    return `${hits} of ${samples.length - 1} steps are ${mostMissed > 0 ? 'small multiples of' : 'exactly'} ${step}`;
   },
   learn(samples) {
-    const { value } = commonest(stepsOf(samples));
-    return (previous) => previous.isn + value;
+    const { step } = fitStep(samples, mostMissed);
+    return (previous) => previous.isn + step;
   },
-};
+});
 
 /** Of an odd number, modulo 2^32. Each Newton step doubles the correct bits. */
 function inverse(odd: number): number {
@@ -70,7 +74,7 @@ function fitLcg(samples: readonly Sample[]): { a: number; c: number; mask: numbe
   const x = isns(samples);
   const mask = x.every((isn) => isn < 2 ** 31) ? 0x7fffffff : -1; // C's rand() keeps 31 bits.
   let best = { a: 0, c: 0, mask, hits: 0 };
-  for (let i = 0; i + 2 < Math.min(x.length, 34); i++) {
+  for (let i = 0; i + 2 < Math.min(x.length, 64); i++) {
     const [first, second] = [(x[i + 1] - x[i]) | 0, (x[i + 2] - x[i + 1]) | 0];
     if (first === 0) continue;
     const twos = 31 - Math.clz32(first & -first);
@@ -88,7 +92,11 @@ const lcg: Pattern = {
   name: 'lcg',
   detect(samples) {
     const { a, c, mask, hits } = fitLcg(samples);
-    if (a <= 1 || hits < Math.max(5, samples.length / 2) || new Set(isns(samples)).size < 6)
+    if (
+      a <= 1 ||
+      hits < Math.max(5, samples.length / 6) ||
+      new Set(isns(samples)).size < samples.length / 2
+    )
       return null;
     return `next = ${a} * ISN + ${c} mod 2^${mask < 0 ? 32 : 31} holds for ${hits} of ${samples.length - 1} steps`;
   },
@@ -153,5 +161,11 @@ const smallSteps: Pattern = {
 };
 
 /** Most specific first: a counter is also an LCG, and varies in few bits. */
-export const GENERATOR_PATTERNS: readonly Pattern[] = [constant, fixedStep, lcg, clock];
+export const GENERATOR_PATTERNS: readonly Pattern[] = [
+  constant,
+  fixedStep(0),
+  lcg,
+  clock,
+  fixedStep(7),
+];
 export const VAGUE_PATTERNS: readonly Pattern[] = [fewBits, smallSteps];

@@ -4,12 +4,12 @@ import { fingerprint, type Proto } from '../../inet/address.js';
 import { TICK_NS } from '../../net/secure-seq.js';
 import type { Packet } from '../../wire/packet.js';
 import type { CookieSigns } from './cookie-signs.js';
-import { wrapped, type Sample } from './statistics.js';
+import { consecutive, wrapped, type Sample } from './statistics.js';
 
-const MAX_SAMPLES = 512;
+export const MAX_SAMPLES = 512;
 
-/** How far a capture's times may be from the sender's clock, over a short and a long wait. */
-const CLOCK_SLACK_SECONDS = 0.02;
+/** How far a capture's times may be from the sender's clock: at any moment, and by drift. */
+const CLOCK_SLACK_SECONDS = 0.1;
 const CLOCK_DRIFT = 2e-4;
 
 export type KeptSample = Sample & {
@@ -18,6 +18,7 @@ export type KeptSample = Sample & {
   readonly file: number;
   /** Whether an earlier sample had this tuple and, if so, whether the ISN moved as Linux's does. */
   reuse?: 'linux' | 'other';
+  step?: number;
 };
 
 export class Sender {
@@ -54,11 +55,25 @@ export class Sender {
     this.samples.push(sample);
   }
 
+  get hasTimes(): boolean {
+    return this.startNs !== null;
+  }
+
   /** If reused tuples mostly move as Linux's do, they tell nothing new and are left out. */
   get independentSamples(): readonly KeptSample[] {
     const reused = this.samples.filter(({ reuse }) => reuse);
     const isLinux = reused.filter(({ reuse }) => reuse === 'linux').length >= 0.75 * reused.length;
-    return isLinux ? this.samples.filter(({ reuse }) => reuse !== 'linux') : this.samples;
+    // Different tuples on one line of the clock mean that there is no hash.
+    const firsts = this.samples.filter(({ reuse }) => !reuse);
+    const isUnhashed =
+      firsts.length >= 3 &&
+      consecutive(
+        firsts,
+        (a, b) => Math.abs(this.clockError(a, b)) < CLOCK_SLACK_SECONDS / 10,
+      ).every(Boolean);
+    return isLinux && !isUnhashed
+      ? this.samples.filter(({ reuse }) => reuse !== 'linux')
+      : this.samples;
   }
 
   private noteRepeat({ isn, file }: KeptSample): void {
@@ -73,14 +88,25 @@ export class Sender {
 
   /** The same hash on a later clock, or the same cookie for a new client ISN. Neither is a flaw. */
   private isLinuxReuse(earlier: KeptSample, later: KeptSample): boolean {
-    const [seconds, rate] = [later.seconds - earlier.seconds, 1e9 / TICK_NS[this.proto]];
-    const step = later.isn - earlier.isn;
+    const step = (later.step = wrapped(later.isn - earlier.isn));
     if (step === 0) return false;
-    const slack =
-      Math.min(CLOCK_SLACK_SECONDS, Math.abs(seconds) / 2) + CLOCK_DRIFT * Math.abs(seconds);
+    if (Math.abs(later.lessClientIsn - earlier.lessClientIsn) < 4) return true;
+    // A counter repeats its step exactly. A clock does so only if the times are just as even.
+    const tightSlack = 0.05 * Math.min(later.seconds - earlier.seconds, CLOCK_SLACK_SECONDS);
+    if (step === earlier.step) return Math.abs(this.clockError(earlier, later)) < tightSlack;
+    return this.hasTimes ? this.followsLinuxClock(earlier, later) : step > 0;
+  }
+
+  private followsLinuxClock(earlier: Sample, later: Sample): boolean {
     return (
-      Math.abs(wrapped(step - rate * seconds)) <= rate * slack ||
-      Math.abs(later.lessClientIsn - earlier.lessClientIsn) < 4
+      Math.abs(this.clockError(earlier, later)) <=
+      CLOCK_SLACK_SECONDS + CLOCK_DRIFT * Math.abs(later.seconds - earlier.seconds)
     );
+  }
+
+  /** In seconds: how far the step between two ISNs is from what Linux's clock adds. */
+  private clockError(earlier: Sample, later: Sample): number {
+    const rate = 1e9 / TICK_NS[this.proto];
+    return wrapped(later.isn - earlier.isn - rate * (later.seconds - earlier.seconds)) / rate;
   }
 }

@@ -1,13 +1,13 @@
 // A capture made on another machine has another clock. This finds and follows the difference.
 import { signedMod } from '../../core/integers.js';
-import { sameTuple, type Proto, type Tuple } from '../../inet/address.js';
+import { fingerprint, type Proto, type Tuple } from '../../inet/address.js';
 import { clockPeriod } from '../../net/secure-seq.js';
 
 const VOTERS = 64;
 /** Random lags, as a wrong secret gives, agree this often about once in a million captures. */
 const QUORUM = 4;
 
-interface Vote {
+export interface Vote {
   readonly proto: Proto;
   readonly tuple: Tuple;
   readonly lag: number;
@@ -35,30 +35,35 @@ export class ClockOffset {
 
   settle(): void {
     this.isSettled = true;
-    const supporters = (agrees: (vote: Vote) => boolean): number =>
-      this.votes
-        .filter(agrees)
-        .filter((vote, i, all) => all.findIndex(({ tuple }) => sameTuple(tuple, vote.tuple)) === i)
-        .length;
-    let best = Math.max(
-      QUORUM - 1,
-      supporters(({ proto, lag }) => this.fits(proto, lag)),
-    );
+    // More support wins, and then the tighter fit. A clock that is simply right wins any tie.
+    let best = { count: Math.max(QUORUM - 1, this.supportFor(0, Infinity).count), error: 0 };
     // DCCP's clock takes days to wrap, so it has the first word.
-    for (const candidate of this.votes.toSorted(
-      (a, b) => clockPeriod(b.proto) - clockPeriod(a.proto),
-    )) {
-      const period = clockPeriod(candidate.proto);
-      const count = supporters(
-        ({ proto, lag }) =>
-          Math.abs(signedMod(lag - candidate.lag, Math.min(period, clockPeriod(proto)))) <=
-          this.toleranceNs,
-      );
-      if (count <= best) continue;
-      best = count;
-      this.adoptedNs = this.currentNs = candidate.lag;
-      this.knownModulo = period;
+    const hasDccp = this.votes.some(
+      ({ proto, lag }) =>
+        proto === 'dccp' && this.supportFor(lag, clockPeriod(proto)).count >= QUORUM,
+    );
+    for (const { proto, lag } of this.votes.filter((vote) => !hasDccp || vote.proto === 'dccp')) {
+      const support = this.supportFor(lag, clockPeriod(proto));
+      if (
+        support.count < best.count ||
+        (support.count === best.count && support.error >= best.error)
+      )
+        continue;
+      best = support;
+      this.adoptedNs = this.currentNs = lag;
+      this.knownModulo = clockPeriod(proto);
     }
+  }
+
+  /** How many distinct tuples agree with an offset, and their summed distance from it. */
+  private supportFor(offset: number, modulo: number): { count: number; error: number } {
+    const distance = ({ proto, lag }: Vote): number =>
+      Math.abs(signedMod(lag - offset, Math.min(modulo, clockPeriod(proto))));
+    const agreeing = this.votes.filter((vote) => distance(vote) <= this.toleranceNs);
+    return {
+      count: new Set(agreeing.map(({ tuple }) => fingerprint(tuple, 0))).size,
+      error: agreeing.reduce((sum, vote) => sum + distance(vote), 0),
+    };
   }
 
   /** What is left of a lag once the offset is taken out. */

@@ -9,6 +9,7 @@ import { Kernel } from '../../kernel/kernel.js';
 import { PROFILES, secretSizes } from '../../kernel/profiles.js';
 import { fastEngine } from '../../net/wasm-engine.js';
 import type { Kind } from '../../wire/packet.js';
+import { ClockOffset, type Vote } from './clock-offset.js';
 
 /** The model, changed so that it makes one mistake. */
 export interface Theory {
@@ -103,20 +104,37 @@ export class Diagnosis {
   private theories: Theory[] | undefined;
   private readonly lastResort: Theory;
   private readonly fitCounts = new Map<Theory, number>();
+  /** Under the right theory, packets from another machine's clock agree on one offset. */
+  private readonly offsets = new Map<Theory, ClockOffset>();
   private readonly sampled = new Map<Kind, number>();
 
-  constructor(private readonly kernel: Kernel) {
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly toleranceNs: number,
+  ) {
     this.lastResort = { mistake: WRONG_MINUTE, kernel, ignoresClock: true };
   }
 
   /** Every theory gets the first few mismatches of each kind; later ones get only the best. */
-  explain(kind: Kind, fits: (theory: Theory) => boolean): string | null {
+  explain(
+    kind: Kind,
+    fits: (theory: Theory) => boolean,
+    voteUnder: (theory: Theory) => Vote | null,
+  ): string | null {
     const tried = this.sampled.get(kind) ?? 0;
     const test = (theory: Theory): boolean => unlessMissing(() => fits(theory)) === true;
     let fitting: Theory[];
     if (tried < SAMPLES_PER_KIND) {
       this.sampled.set(kind, tried + 1);
       fitting = (this.theories ??= theoriesAbout(this.kernel)).filter(test);
+      for (const theory of this.theories) {
+        const [vote, offset] = [
+          voteUnder(theory),
+          this.offsets.get(theory) ?? new ClockOffset(this.toleranceNs, true),
+        ];
+        if (vote) offset.vote(vote);
+        this.offsets.set(theory, offset);
+      }
       if (fitting.length === 0) fitting = [this.lastResort].filter(test);
       for (const theory of fitting)
         this.fitCounts.set(theory, (this.fitCounts.get(theory) ?? 0) + 1);
@@ -131,7 +149,16 @@ export class Diagnosis {
     const [best, tried] = [this.best(), this.totalSampled];
     if (tried === 0) return null;
     if (best.length === 0) {
-      return "no usual mistake fits: the secrets may be wrong or from another boot, or the packets another host's (see --addr)";
+      for (const offset of this.offsets.values()) offset.settle();
+      const shifted = [...this.offsets].flatMap(([theory, { adoptedNs }]) =>
+        adoptedNs === null ? [] : [theory],
+      );
+      // If a theory that leaves ISNs alone fits, then the clock is all that is wrong.
+      if (shifted.some(({ omitsClientIsn }) => omitsClientIsn))
+        return 'likely cause: the packets agree on another clock offset than the one in use';
+      if (shifted.length > 0)
+        return `likely cause: ${describe(shifted)}; with that, the packets agree on one clock offset`;
+      return "no usual mistake fits: the secrets may be wrong or from another boot, the packets another host's (see --addr), or the clocks apart (see --clock-offset and --tolerance)";
     }
     return `likely cause: ${describe(best)}; it fits ${this.fitCounts.get(best[0])} of the ${plural(tried, 'packet')} examined`;
   }

@@ -14,7 +14,7 @@ import { protoOf, type Packet } from '../../wire/packet.js';
 import { PACKET_FIELDS, packetRow, type PacketRow } from '../../wire/rows.js';
 import { judgeAck } from './acks.js';
 import { CaseBuilder, type Case } from './cases.js';
-import { ClockOffset } from './clock-offset.js';
+import { ClockOffset, type Vote } from './clock-offset.js';
 import {
   CounterSearch,
   readByClock,
@@ -81,7 +81,7 @@ export class Verifier {
     this.cases = new CaseBuilder(senders, clockOffsetNs === 'auto' ? 0n : clockOffsetNs);
     this.offset = new ClockOffset(toleranceNs, clockOffsetNs === 'auto');
     this.search = new CounterSearch(this.kernel);
-    this.diagnosis = new Diagnosis(this.kernel);
+    this.diagnosis = new Diagnosis(this.kernel, toleranceNs);
   }
 
   /** Gives the rows that are ready, which may be of earlier packets. */
@@ -139,20 +139,14 @@ export class Verifier {
   }
 
   private admit(packet: Packet): void {
-    const proto = protoOf(packet.kind);
-    const lag = unlessMissing(() => this.lagOf(this.kernel, packet, packet.tuple));
-    const fits = lag !== null && this.offset.fits(proto, lag);
-    const held = { ...this.cases.handshake(packet, fits), lag };
+    const { offset } = this;
+    const vote = this.voteOf(this.kernel, packet);
+    const fits = vote !== null && offset.fits(vote.proto, vote.lag);
+    const held = Object.assign(this.cases.handshake(packet, fits), { lag: vote?.lag ?? null });
     this.held.push(held);
-    if (!fits && this.offset.isSettled) this.learnCounter(held);
-    if (
-      !this.offset.isSettled &&
-      lag !== null &&
-      held.repeats === null &&
-      this.offset.vote({ proto, tuple: packet.tuple, lag })
-    ) {
+    if (offset.isSettled && !fits) this.learnCounter(held);
+    if (!offset.isSettled && vote && held.repeats === null && offset.vote(vote))
       this.settleOffset();
-    }
   }
 
   private settleOffset(): void {
@@ -168,11 +162,17 @@ export class Verifier {
     unlessMissing(() => this.search.observe(candidate));
   }
 
-  private lagOf(kernel: Kernel, packet: Packet, tuple: Tuple): number | null {
-    const [proto, timeNs] = [protoOf(packet.kind), this.cases.senderTime(packet)];
-    return packet.seq === null || timeNs === null
+  /** The lag that a packet's number implies, if it is an ISN. Null if that cannot be known. */
+  private voteOf(kernel: Kernel, packet: Packet, bendTuple?: Theory['bendTuple']): Vote | null {
+    const [{ seq, tuple }, proto, timeNs] = [
+      packet,
+      protoOf(packet.kind),
+      this.cases.senderTime(packet),
+    ];
+    const hash = unlessMissing(() => kernel.isnHash(proto, bendTuple?.(tuple) ?? tuple));
+    return seq === null || timeNs === null || hash === null
       ? null
-      : clockLag(proto, packet.seq, kernel.isnHash(proto, tuple), timeNs);
+      : { proto, tuple, lag: clockLag(proto, seq, hash, timeNs) };
   }
 
   private readCookie(candidate: Candidate): Reading | null {
@@ -195,7 +195,10 @@ export class Verifier {
     const { packet, timeNs, candidate, repeats, lag } = held;
     const proto = protoOf(packet.kind);
     if (packet.seq === null)
-      return { verdict: 'unchecked', reason: 'the input has no raw sequence number' };
+      return {
+        verdict: 'unchecked',
+        reason: 'the input has no raw sequence number (in a table: see --columns)',
+      };
     // Cookies come first. A repeated one is a new one, since the server remembers nothing; and a
     // cookie passes for an ISN 300 times as often as an ISN passes for a cookie.
     const reading = candidate && unlessMissing(() => this.readCookie(candidate));
@@ -224,15 +227,19 @@ export class Verifier {
         reason: 'may be a cookie; without a clock that needs a second connection to confirm it',
       };
     }
-    const mistake = this.diagnosis.explain(packet.kind, (theory) => this.fitsTheory(held, theory));
+    const mistake = this.diagnosis.explain(
+      packet.kind,
+      (theory) => this.fitsTheory(held, theory),
+      ({ kernel, bendTuple }) => this.voteOf(kernel, packet, bendTuple),
+    );
     const plain = mayBeCookie ? 'neither hash + clock nor a cookie' : 'not hash + clock';
     return { verdict: 'mismatch', reason: mistake ? `would match with ${mistake}` : plain };
   }
 
   private fitsTheory({ packet, candidate }: Held, theory: Theory): boolean {
     const { kernel, bendTuple = (tuple): Tuple => tuple } = theory;
-    const lag = unlessMissing(() => this.lagOf(kernel, packet, bendTuple(packet.tuple)));
-    if (lag !== null && this.offset.fits(protoOf(packet.kind), lag)) return true;
+    const vote = this.voteOf(kernel, packet, bendTuple);
+    if (vote && this.offset.fits(vote.proto, vote.lag)) return true;
     if (!candidate) return false;
     const bent = {
       ...candidate,
@@ -268,7 +275,7 @@ export class Verifier {
     if (packet.seq === null || packet.ack === null)
       return {
         verdict: 'unchecked',
-        reason: 'the input has no raw sequence and acknowledgement numbers',
+        reason: 'the input lacks the raw numbers of this ACK (tcpdump needs -S -vv)',
       };
     const now = this.trustsClock ? this.kernel.clock.cookieCounter(timeNs) : null;
     return judgeAck(

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { Auditor } from '../../analysis/audit/auditor.js';
+import { AUDIT_READING, Auditor } from '../../analysis/audit/auditor.js';
 import { AUDIT_FIELDS, type AuditRow } from '../../analysis/audit/findings.js';
 import { facts } from '../../explain/blocks.js';
 import { CHECK_FAILED, Context, addRowOptions, type CommonFlags } from '../context.js';
@@ -28,7 +28,7 @@ async function audit(paths: string[], flags: Flags, context: Context): Promise<v
     for await (const batch of readInput(
       context,
       path,
-      { detail: 'options', columns: flags.columns },
+      { ...AUDIT_READING, columns: flags.columns },
       false,
     )) {
       for (const packet of batch) auditor.push(packet);

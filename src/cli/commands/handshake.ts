@@ -28,6 +28,9 @@ async function handshake(flags: Flags, context: Context): Promise<void> {
     oneOf('protocol', flags.proto, PROTOS),
     synOptionsOf(flags),
   );
+  if (stage.proto === 'dccp' && Object.values(stage.syn).some((option) => option !== undefined)) {
+    context.reporter.note("the SYN's options are TCP's, and do nothing for DCCP");
+  }
   const run = new Handshakes(stage, count, context.reporter);
   const { network } = run;
   const pcap = await attachOutputs(flags, context, stage, network);

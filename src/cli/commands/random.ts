@@ -41,6 +41,15 @@ async function random(flags: Flags, context: Context): Promise<void> {
   const kernel = new Kernel(configureHost(await bootOne(flags, context)));
   const timed = flags.time === undefined ? { ...series, startNs: kernel.defaultTimeNs } : series;
   if (series.rng && isProse(series.rng)) context.reporter.note(`${series.rng} ${PROSE_NOTICE}`);
+  if (
+    series.rounds !== 20 &&
+    series.op !== 'bytes' &&
+    /^(md5|siphash)/.test(series.rng ?? kernel.profile.rng)
+  ) {
+    context.reporter.note('this design runs no ChaCha, so --rounds does nothing');
+  }
+  if (flags.bytes !== undefined && !flags.raw && series.op !== 'bytes')
+    throw new SecseqError('--bytes goes with --op bytes or --raw');
 
   if (flags.raw) {
     const total = parseInteger('--bytes', flags.bytes, 0, Number.MAX_SAFE_INTEGER);

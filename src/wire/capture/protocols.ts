@@ -75,7 +75,7 @@ export type Header = readonly [minimum: number, step: (packet: Cursor) => Layer]
 function lookup(entries: Record<number, Layer>): (key: number) => Layer {
   const table = new Uint8Array(65536).fill(Layer.Other);
   for (const [key, layer] of Object.entries(entries)) table[Number(key)] = layer;
-  return (key) => table[key] as Layer;
+  return (key) => table[key];
 }
 
 export const LINK_TYPES: Readonly<Record<number, Layer | undefined>> = {

@@ -18,7 +18,7 @@ const NAMES = {
   src: named(`(?!s$|ids$|ips$)${PREFIX}${SOURCE}${ADDRESS}`),
   dst: named(`(?!d$)${PREFIX}${TARGET}${ADDRESS}`),
   time: named(
-    '(frame|wscol|wscolcls|wscolabs|start|epoch|unix|arrival|absolute|utc)?(time|timestamp|datetime|date)(epoch|utc|iso|iso8601)?(s|sec|seconds|ms|us|ns)?|ts|epoch',
+    '(frame|wscol|wscolcls|wscolabs|start|epoch|unix|arrival|absolute|utc)?(time|timestamp|datetime|date)(epoch|relative|utc|iso|iso8601)?(s|sec|seconds|ms|us|ns)?|ts|epoch',
   ),
   seq: named('(tcp|dccp)?(raw)?(seq|sequence)(num|number|no)?(raw)?'),
   ack: named('(tcp)?(ack|acknowledge?ment)(num|number|no)?(raw)?'),
@@ -110,5 +110,13 @@ export function mapColumns(
     if (role && !chosen.includes(index) && !choices.some(([taken]) => taken === role))
       (columns[role] ??= []).push(index);
   });
+  // Beside a column SYN, a column ACK is a flag too.
+  if (
+    columns.synFlag &&
+    !columns.ackFlag &&
+    plainName(names[columns.ack?.[0] ?? -1] ?? '') === 'ack'
+  ) {
+    [columns.ackFlag, columns.ack] = [columns.ack, undefined];
+  }
   return columns;
 }

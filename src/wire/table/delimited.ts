@@ -4,7 +4,12 @@ import { SecseqError } from '../../core/errors.js';
 import { quote } from '../../core/text.js';
 import { LIMITS } from '../reader.js';
 import { COLUMNS_HINT, mapColumns, type ColumnChoice } from './columns.js';
-import { inferColumns, looksLikeAddress, looksLikeInteger } from './headerless.js';
+import {
+  HeaderlessColumns,
+  looksLikeAddress,
+  looksLikeEndpoint,
+  looksLikeInteger,
+} from './headerless.js';
 import { Header } from './record.js';
 import type { Emit, Line, Syntax } from './syntax.js';
 
@@ -18,13 +23,10 @@ function split(text: string, separator: Separator): { cells: string[]; isOpen: b
     return { cells: text.trim().split(separator).map(unquoted), isOpen: false };
   if (!/["']/.test(text))
     return {
-      cells: text
-        .trimEnd()
-        .split(separator)
-        .map((cell) => cell.trim()),
+      cells: text.split(separator).map((cell) => cell.trim()),
       isOpen: false,
     };
-  const { data, errors } = Papa.parse<string[]>(text.trimEnd(), {
+  const { data, errors } = Papa.parse<string[]>(text.replace(/" +$/, '"'), {
     delimiter: separator,
     newline: '\n',
   });
@@ -38,6 +40,9 @@ function unquoted(cell: string): string {
 }
 
 const withoutZeekTag = (text: string): string => text.replace(/^#(fields\t|\s*)/, '');
+
+const numberedNames = (cells: readonly string[]): string[] =>
+  cells.map((_, i) => `column ${i + 1}`);
 
 export interface Dialect {
   readonly separator: Separator;
@@ -54,10 +59,7 @@ function isDataLike(cells: string[]): boolean {
     (cell) => /^[a-z]+:?$/i.test(cell) && !/^(tcp|udp|dccp|icmp)$/i.test(cell),
   ).length;
   const hasPorts =
-    cells.filter(looksLikeInteger).length >= 2 ||
-    cells.filter(
-      (cell) => /[:.]\d+$/.test(cell) && looksLikeAddress(cell) && !/^(\d+\.){3}\d+$/.test(cell),
-    ).length >= 2;
+    cells.filter(looksLikeInteger).length >= 2 || cells.filter(looksLikeEndpoint).length >= 2;
   return addresses >= 2 && hasPorts && words < 3;
 }
 
@@ -69,7 +71,7 @@ export function findDialect(text: string, choices: readonly ColumnChoice[]): Dia
     const { cells } = split(withoutZeekTag(text), separator);
     const width = cells.length;
     if (cells.some(looksLikeAddress)) {
-      const names = cells.map((_, i) => `column ${i + 1}`);
+      const names = numberedNames(cells);
       const columns = byPosition ? mapColumns(names, choices) : null;
       const header = columns?.src && columns.dst ? new Header(names, columns) : null;
       if (!text.startsWith('#') && (header ?? isDataLike(cells)))
@@ -103,6 +105,7 @@ export function nearestDialect(text: string): Dialect | null {
 }
 
 export class Delimited implements Syntax {
+  private readonly inferred = new HeaderlessColumns();
   private open: { text: string; number: number } | null = null;
 
   constructor(
@@ -115,7 +118,9 @@ export class Delimited implements Syntax {
     const cells = split(text, this.dialect.separator).cells.filter((cell) => cell !== '');
     const isTitle =
       typeof this.dialect.separator !== 'string' && cells.length !== this.dialect.width;
-    if (isTitle || text.startsWith('#') || cells.length < Math.min(this.dialect.width, 4)) return;
+    const isShort =
+      cells.length < Math.min(this.dialect.width, 4) && cells.filter(looksLikeInteger).length < 2;
+    if (isTitle || isShort || text.startsWith('#')) return;
     // pandas numbers the columns of a frame that has no names.
     if (cells.every((cell, i) => cell === String(i))) return;
     if (cells.some((cell) => looksLikeAddress(cell) || looksLikeInteger(cell)))
@@ -143,19 +148,16 @@ export class Delimited implements Syntax {
     if (header?.names.every((name, i) => name === (cells[i] ?? ''))) return; // Two files, joined.
 
     const used = cells.findLastIndex((cell) => cell !== '') + 1;
-    const allowed = header ? width : width + 2; // With no header, an IPv6 row may use later columns.
-    if (used > allowed || (!header && cells.filter((cell) => cell !== '').length > width)) {
+    if (used > width) {
       throw new SecseqError(`${quote(text)} has ${used} cells, but the table has ${width} columns`);
     }
-    this.emit(
-      header ??
-        new Header(
-          cells.map((_, i) => `column ${i + 1}`),
-          inferColumns(cells),
-        ),
-      cells,
-      number,
-    );
+    this.emit(header ?? this.inferHeader(cells), cells, number);
+  }
+
+  private inferHeader(cells: readonly string[]): Header {
+    const nowhere = [cells.length];
+    const columns = this.inferred.of(cells) ?? { sport: nowhere, dport: nowhere };
+    return new Header(numberedNames(cells), columns);
   }
 
   end(): void {

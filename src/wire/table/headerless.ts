@@ -1,68 +1,90 @@
-// With no header, the cells themselves must say which is which.
+// With no header, the cells of the first row must say which column is which.
 import { SecseqError } from '../../core/errors.js';
 import { quote } from '../../core/text.js';
 import { COLUMNS_HINT, type Columns } from './columns.js';
 
-/** Loose on purpose: a bad address must become an error, not pass for a title. */
-export function looksLikeAddress(cell: string): boolean {
-  return /^\d+(\.\d+){3,}([:,/]\S*)?$|^\[?[\da-f]*:[\da-f:]*(::|:[\da-f]*:[\da-f]*:[\da-f]*:[\da-f]*:)\S*$|^\[?[\da-f]*::\S*$/i.test(
-    cell.slice(0, 200),
-  );
-}
+const DOTTED = /^\d+(\.\d+){3,}([:,/]\S*)?$/;
+const COLONS = /^\[?([\da-f]*:)+:\S*$|^\[?([\da-f]+:){6}\S*$/i;
+const WITH_PORT = /(\]|^[^:]*):\d+$|^(\d+\.){4}\d+$|:[\da-f]*\.\d+$/i;
+const FLAGS = /^0x[\da-f]{2,4}$|^[·.A-Z]{12}$|^\[[SFPR.EW]+\]$|^\[?(SYN|ACK|RST|FIN|PSH)\b/i;
 
+/** Loose on purpose: a bad address must become an error, not pass for a title. */
+export const looksLikeAddress = (cell: string): boolean =>
+  cell.length < 200 && (DOTTED.test(cell) || COLONS.test(cell));
+export const looksLikeEndpoint = (cell: string): boolean =>
+  looksLikeAddress(cell) && WITH_PORT.test(cell);
 export const looksLikeInteger = (cell: string): boolean => /^-?\d+(\.0+)?$/.test(cell);
 const looksLikeTime = (cell: string): boolean =>
   /^\d{9,10}[.,]\d+$|^\d{4}-\d\d-\d\d[T ]\d/.test(cell);
+const looksLikeFlags = (cell: string): boolean => FLAGS.test(cell) && !/^[a-z]{12}$/i.test(cell);
 
 function indexesOf(cells: readonly string[], test: (cell: string) => boolean): number[] {
   return cells.flatMap((cell, i) => (test(cell) ? [i] : []));
 }
 
+/** The ports must stand in one of the usual places, so that no index or length is taken for one. */
 function portsFor(cells: readonly string[], [src, dst]: number[]): number[] | null {
   const integers = indexesOf(cells, looksLikeInteger);
-  const small = integers.filter((i) => Number(cells[i]) <= 65535);
-  // An index or a length may be there too, if the ports stand in one of the two usual places.
-  const [between, after] = [
-    integers.filter((i) => i > src && i < dst),
-    integers.filter((i) => i > dst),
-  ];
-  if (integers.length === 2) return integers;
-  if (between.length === 1 && after.length > 0) return [between[0], after[0]];
-  if (between.length === 0 && after.length === 2) return after;
-  return small.length === 2 ? small : null;
+  const before = integers.filter((i) => i < src);
+  const between = integers.filter((i) => i > src && i < dst);
+  const after = integers.filter((i) => i > dst);
+  const next = cells.findIndex((cell, i) => i > dst && cell !== '');
+  if (between.length === 1) {
+    if (after.length > 0) return [between[0], next];
+    return before.length === 1 ? [before[0], between[0]] : null;
+  }
+  if (between.length > 0) return null;
+  if (after.length === 0) return before.length === 2 ? before : null;
+  // An empty cell between the addresses is a missing port, unless it is tshark's other family.
+  const hasHole = cells[src + 1] === '' && cells[dst + 1] !== '' && cells[src - 1] !== '';
+  const hasRival = after.slice(2).some((i) => Number(cells[i]) <= 65535);
+  return after.length >= 2 && !hasHole && !hasRival ? after.slice(0, 2) : null;
 }
 
 /** Source before destination, among the addresses and among the ports. */
-export function inferColumns(cells: readonly string[]): Columns {
-  const addresses = indexesOf(cells, looksLikeAddress);
-  const shown = quote(cells.join(' '));
-  if (addresses.length !== 2) {
-    const name = cells.find((cell) => /^[a-z][\w-]*(\.[\w-]+)*(:\d+)?$/i.test(cell));
-    throw new SecseqError(
-      addresses.length < 2 && name
-        ? `${quote(name)} is not an IPv4 or IPv6 address (host names are not looked up)`
-        : `${shown} has ${addresses.length} addresses where 2 are needed; add a header, or ${COLUMNS_HINT}`,
+export class HeaderlessColumns {
+  private layout: Columns | null = null;
+
+  /** Null for a row of tshark's that is not TCP, with its port cells empty. */
+  of(cells: readonly string[]): Columns | null {
+    const addresses = indexesOf(cells, looksLikeAddress);
+    if (addresses.length > 2) throw this.unclear(cells, 'the two addresses');
+    // Only the addresses may move: tshark gives each family its own columns.
+    const found = addresses.length === 2 ? { src: [addresses[0]], dst: [addresses[1]] } : null;
+    if (this.layout) return { ...this.layout, ...found };
+
+    const isPortless =
+      cells.filter((cell) => cell === '').length >= 2 && !cells.slice(1).some(looksLikeInteger);
+    if (isPortless && !cells.some(looksLikeEndpoint)) return null;
+    if (!found) {
+      const name = cells.find((cell) => /^[a-z][\w.-]*(:\d+)?$/i.test(cell));
+      throw name
+        ? new SecseqError(
+            `${quote(name)} is not an IPv4 or IPv6 address (host names are not looked up)`,
+          )
+        : this.unclear(cells, 'the two addresses');
+    }
+    const layout: Columns = found;
+    const optional = {
+      time: looksLikeTime,
+      flags: looksLikeFlags,
+      proto: (cell: string) => /^(tcp|udp|dccp|icmp)$/i.test(cell),
+    };
+    for (const role of ['time', 'flags', 'proto'] as const) {
+      const indexes = indexesOf(cells, optional[role]);
+      if (indexes.length === 1) layout[role] = indexes;
+    }
+    if (!looksLikeEndpoint(cells[addresses[0]]) && cells.some(looksLikeInteger)) {
+      const ports = portsFor(cells, addresses);
+      if (!ports) throw this.unclear(cells, 'the two ports');
+      [layout.sport, layout.dport] = ports.map((i) => [i]);
+    }
+    return (this.layout = layout);
+  }
+
+  private unclear(cells: readonly string[], what: string): SecseqError {
+    return new SecseqError(
+      `cannot tell which cells of ${quote(cells.join(' '))} are ${what}; add a header, or ${COLUMNS_HINT}`,
     );
   }
-  const columns: Columns = { src: [addresses[0]], dst: [addresses[1]] };
-  const [time, flags] = [
-    indexesOf(cells, looksLikeTime),
-    indexesOf(cells, (cell) => /^0x[\da-f]{2,4}$/i.test(cell)),
-  ];
-  const proto = indexesOf(cells, (cell) => /^(tcp|udp|dccp|icmp)$/i.test(cell));
-  if (time.length === 1) columns.time = time;
-  if (flags.length === 1) columns.flags = flags;
-  if (proto.length === 1) columns.proto = proto;
-  if (/(\]|^[^:]*):\d+$|^(\d+\.){4}\d+$|:[\da-f]*\.\d+$/i.test(cells[addresses[0]])) return columns;
-
-  const ports = portsFor(cells, addresses);
-  if (ports) return { ...columns, sport: [ports[0]], dport: [ports[1]] };
-  // tshark leaves the port cells of other protocols empty.
-  const empty = indexesOf(cells, (cell) => cell === '');
-  if (empty.length >= 2 && !cells.some(looksLikeInteger))
-    return { ...columns, sport: [empty[0]], dport: [empty[1]] };
-  if (!cells.some(looksLikeInteger)) return columns;
-  throw new SecseqError(
-    `cannot tell which cells of ${shown} are the two ports; add a header, or ${COLUMNS_HINT}`,
-  );
 }

@@ -1,5 +1,5 @@
 // Turns one record of a table, whatever its syntax, into a packet.
-import { SecseqError, type Reporter } from '../../core/errors.js';
+import { SecseqError } from '../../core/errors.js';
 import { parseInteger, quote } from '../../core/text.js';
 import { sameAddress, type Address, type Proto, type Tuple } from '../../inet/address.js';
 import { makeTuple, needsPort, parseAddress, parseEndpoint, parsePort } from '../../inet/parse.js';
@@ -13,6 +13,7 @@ import {
   type Kind,
   type Packet,
 } from '../packet.js';
+import type { ReadOptions } from '../reader.js';
 import { COLUMNS_HINT, plainName, type Columns, type Role } from './columns.js';
 import { parseTimeCell } from './times.js';
 
@@ -28,7 +29,7 @@ export class Header {
   }
 }
 
-const UNSET = /^(|-|null|nan|n\/?a|<na>|\(empty\))$/i;
+const UNSET = /^(|-|null|nan|nat|n\/?a|<na>|\(empty\))$/i;
 const PROTOCOLS: Record<string, Proto> = {
   tcp: 'tcp',
   tcp6: 'tcp',
@@ -37,7 +38,8 @@ const PROTOCOLS: Record<string, Proto> = {
   dccp: 'dccp',
   33: 'dccp',
 };
-const NEVER_TCP = /^(udp\w*|icmp\w*|igmp\w*|arp|sctp|gre|esp|quic|dns|unknown_transport|\d+)$/;
+const NEVER_TCP =
+  /^(udp.*|icmp.*|igmp.*|arp|sctp|gre|esp|quic|m?dns|ntp|dhcp.*|ssdp|llmnr|nbns|unknown_transport|\d+|0x\w+)$/;
 /** Wireshark's summary of a SYN or of a DCCP Request or Response. The arrow varies. */
 const INFO =
   /(?:^|\s)([\w-]+)(?:\(\d+\)|\s\(\d+\))?\s*(?:→|->|>|\\[\dx]\S+|[^\s\w]{2,3})\s*([\w-]+)(?:\(\d+\)|\s\(\d+\))? \[([\w, ]+)\](?: Seq=(\d+))?/;
@@ -68,7 +70,7 @@ export class TableRecord {
   constructor(
     private readonly header: Header,
     private readonly cells: readonly string[],
-    private readonly reporter: Reporter,
+    private readonly options: ReadOptions,
   ) {}
 
   /** Null for a record that is no part of a handshake; 'portless' for one that names no ports. */
@@ -143,7 +145,7 @@ export class TableRecord {
       { 0: 'request' as const, 1: 'response' as const }[Number(stated)];
     const protocol = innermost(this.text('proto') ?? 'tcp')
       .toLowerCase()
-      .replace(/\.0$/, '');
+      .replace(/\.0$| \(\w+\)$|^0x0?(?=6$)/, '');
     if (known) return known === 'ack' && protocol === 'dccp' ? null : known;
     if (flags !== null) return kindOfFlags(flags);
     const { flags: flagColumns, synFlag } = this.header.columns;
@@ -201,6 +203,9 @@ export class TableRecord {
       );
     }
     const stated = portText === undefined ? port : parsePort(portText);
+    if (stated === null && this.header.columns[role === 'src' ? 'sport' : 'dport']) {
+      throw new SecseqError(`${quote(cell)} has no port: its port cell is empty or not a number`);
+    }
     if (stated === null) throw needsPort(cell);
     if (port !== null && port !== stated)
       throw new SecseqError(`${quote(cell)} has one port and its port column another, ${stated}`);
@@ -219,11 +224,14 @@ export class TableRecord {
     const date = filled.find((i) => plainNames[i] === 'date');
     const clock = filled.find((i) => /^\d\d?:\d\d/.test(this.cells[i]));
     if (date !== undefined && clock !== undefined)
-      return parseTimeCell(`${this.cells[date]} ${this.cells[clock]}`, '', this.reporter);
-    const best = filled.find((i) => /epoch|ns$|stamp/.test(plainNames[i])) ?? filled[0];
+      return parseTimeCell(`${this.cells[date]} ${this.cells[clock]}`, '', this.options);
+    const best =
+      filled.find((i) => /epoch|ns$|stamp/.test(plainNames[i])) ??
+      filled.find((i) => !plainNames[i].includes('relative')) ??
+      filled[0];
     return best === undefined
       ? null
-      : parseTimeCell(this.cells[best], plainNames[best], this.reporter);
+      : parseTimeCell(this.cells[best], plainNames[best], this.options);
   }
 
   /** Wireshark counts each connection from 0 unless told otherwise, so a small number is suspect. */
@@ -241,7 +249,7 @@ export class TableRecord {
       ? value < 65536 || !showsFlags
       : value <= (role === 'ack' || !showsFlags ? 1 : 0);
     if (raw !== undefined || !isRelative) return value;
-    if (role === 'seq') this.reporter.note(RAW_SEQ_ADVICE);
+    if (role === 'seq') this.options.reporter.note(RAW_SEQ_ADVICE);
     return null;
   }
 }

@@ -32,7 +32,7 @@ export class TableReader implements Reader<string> {
   push(chunk: string): void {
     if (!this.syntax && chunk.includes('\0')) {
       throw new BinaryInput(
-        'this is binary data, but not pcap or pcapng; secseq reads those and text tables, plain or in gzip or zstd',
+        'this has NUL bytes, so it is not text, and it is not pcap or pcapng; secseq reads those and text tables, plain or in gzip or zstd',
       );
     }
     this.lines.push(chunk);
@@ -114,9 +114,7 @@ export class TableReader implements Reader<string> {
   }
 
   private readonly emit: Emit = (header, cells, line) => {
-    const packet = new TableRecord(header, cells, this.options.reporter).toPacket(
-      ++this.recordsRead,
-    );
+    const packet = new TableRecord(header, cells, this.options).toPacket(++this.recordsRead);
     if (packet === 'portless') {
       if (this.portless.count++ === 0) this.portless.firstLine = line;
     } else if (packet && (packet.kind !== 'ack' || this.options.detail === 'acks')) {

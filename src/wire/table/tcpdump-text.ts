@@ -56,14 +56,21 @@ export class TcpdumpText implements Syntax {
     if (text.trim() === '' || BANNER.test(text)) return;
     const stamp = STAMP.exec(text)?.[1];
     this.hasStamps ||= stamp !== undefined;
-    if (this.hasStamps ? stamp !== undefined : /^\S/.test(text) && !this.tunnelFollows) {
-      this.frame++;
+    const numbered = /^ {0,8}(\d+) {2}\S/.exec(text)?.[1];
+    const startsPacket =
+      (numbered !== undefined || /^\S/.test(text)) &&
+      /^[A-Z]{3,5},? \w|\w > \w|\bIP6? /.test(text) &&
+      !this.tunnelFollows;
+    if (this.hasStamps ? stamp !== undefined : startsPacket) {
+      this.frame = Number(numbered ?? this.frame + 1);
       this.time = stamp ?? '';
       this.isIcmp = false;
     }
     this.tunnelFollows = /: (VXLAN|OTV), /.test(text);
     // With -v, the packet that an ICMP error quotes is printed in full.
     this.isIcmp ||= /\bICMP6?[, ]/.test(text);
+    if (/ > \S+: tcp \d+$/.test(text))
+      throw new SecseqError('tcpdump -q prints no TCP flags; run it without -q');
     const marker = Math.max(text.lastIndexOf(': Flags ['), text.indexOf(': DCCP'));
     if (marker < 0 || this.isIcmp) return;
 
@@ -71,17 +78,18 @@ export class TcpdumpText implements Syntax {
     const rest = text.slice(marker);
     const flags = /^: Flags \[([^\]]*)\], /.exec(rest)?.[1] ?? '';
     const kind = /DCCP-(Request|Response)/.exec(rest)?.[1] ?? '';
-    // Only the first two segments have their numbers printed in full.
-    if (arrow !== '>' || !(flags.includes('S') || kind)) return;
+    if (arrow !== '>' || !(flags || kind)) return;
     const numbers = [/ seq (\d+)/, / ack (\d+)/, /\bmss (\d+)/].map(
       (pattern) => pattern.exec(rest)?.[1] ?? '',
     );
+    // Without -S, only the first two segments have their numbers printed in full.
+    if (!flags.includes('S') && !kind && Number(numbers[1]) < 65536) numbers.fill('');
     const cells = [
       String(this.frame),
       this.time,
       ...splitEndpoint(from),
       ...splitEndpoint(to),
-      flags.replace('e', ''),
+      flags.replace(/none|e/, ''),
       kind,
       ...numbers,
     ];

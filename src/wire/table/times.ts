@@ -1,16 +1,18 @@
 // Times as tools and spreadsheets write them.
-import { SecseqError, type Reporter } from '../../core/errors.js';
+import { SecseqError } from '../../core/errors.js';
 import { quote } from '../../core/text.js';
 import { NS_PER_SECOND, parseIsoTime, toNanoseconds } from '../../inet/time.js';
 import { MAX_SECONDS } from '../batch.js';
+import type { ReadOptions } from '../reader.js';
 
 const MONTHS = 'janfebmaraprmayjunjulaugsepoctnovdec'.match(/.../g) as string[];
-const ADVICE = 'write it as ISO 8601 (2026-12-25T10:00:00Z) or as seconds since 1970';
+const ADVICE =
+  "write it as ISO 8601 (2026-12-25T10:00:00Z) or as seconds since 1970, like tshark's frame.time_epoch";
 
 /** Anything smaller, in seconds, is taken to count from the start of a capture. */
 const EARLIEST_EPOCH = 1e8;
 
-function fromNumber(text: string, column: string, reporter: Reporter): bigint | null {
+function fromNumber(text: string, column: string, options: ReadOptions): bigint | null {
   const [, whole, fraction = '', exponent = '0'] =
     /^(\d+)(?:[.,](\d*))?(?:e([+-]?\d\d?))?$/i.exec(text) ?? [];
   const point = whole.length + Number(exponent);
@@ -23,8 +25,13 @@ function fromNumber(text: string, column: string, reporter: Reporter): bigint | 
   const decimal = point > 0 ? `${digits.slice(0, point)}.${digits.slice(point)}` : '0';
   const size = Number(decimal);
   const namedUnit = /(?:time|stamp|epoch)(ns|us|ms)$/.exec(column)?.[1];
-  if (size < EARLIEST_EPOCH && !namedUnit && !/epoch|^ts$/.test(column)) {
-    reporter.note(
+  if (
+    size < EARLIEST_EPOCH &&
+    !options.keepsRelativeTimes &&
+    !namedUnit &&
+    !/epoch|^ts$/.test(column)
+  ) {
+    options.reporter.note(
       'the times are relative, so the rows are replayed at --time; export frame.time_epoch to use the real ones',
     );
     return null;
@@ -63,21 +70,25 @@ function toIso(text: string): string {
 }
 
 /** Null for a time that names no instant. `column` is the plain name of its column. */
-export function parseTimeCell(text: string, column: string, reporter: Reporter): bigint | null {
+export function parseTimeCell(text: string, column: string, options: ReadOptions): bigint | null {
   if (/^\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AP]M)?$/i.test(text)) {
-    reporter.note(
+    if (options.keepsRelativeTimes) return parseIsoTime(toIso(`1970-01-01 ${text}`));
+    options.reporter.note(
       'the times have no date, so the rows are replayed at --time; tcpdump -tt prints whole times',
     );
     return null;
   }
-  let time: bigint | null = null;
+  let time = /^(19|20)\d{12}$/.test(text)
+    ? parseIsoTime(`${text.slice(0, 8)}T${text.slice(8)}`)
+    : null;
+  if (time !== null) return time;
   if (/^\d{1,24}([.,]\d{0,24})?(e[+-]?\d\d?)?$/i.test(text)) {
-    time = fromNumber(text, column, reporter);
+    time = fromNumber(text, column, options);
     if (time === null) return null;
   } else if (text.length < 64) {
     time = parseIsoTime(text) ?? parseIsoTime(toIso(text));
     if (time !== null && !/(Z|UTC|GMT|:.*[+-]\d[\d:]*)$/i.test(text))
-      reporter.note('times that name no zone are taken as UTC');
+      options.reporter.note('times that name no zone are taken as UTC');
   }
   if (time !== null && time >= 0n && time / NS_PER_SECOND < MAX_SECONDS) return time;
   throw new SecseqError(`time ${quote(text)} is not understood; ${ADVICE}`);

@@ -1,0 +1,42 @@
+// Runs each command that the README shows, and compares what it prints.
+import { execSync } from 'node:child_process';
+import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { MAIN } from '../support/cli.js';
+import { ROOT, scratch } from '../support/files.js';
+
+const readme = readFileSync(join(ROOT, 'README.md'), 'utf8');
+const blocks = (language) =>
+  [...readme.matchAll(new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``, 'g'))].map(
+    ([, body]) => body,
+  );
+
+const examples = blocks('console')
+  .flatMap((block) => block.split(/^\$ /m).slice(1))
+  .map((entry) => /^((?:.*\\\n)*.*)\n([^]*)$/.exec(entry).slice(1));
+
+const folder = scratch();
+mkdirSync(join(folder, 'node_modules'), { recursive: true });
+symlinkSync(join(ROOT, 'fixtures'), join(folder, 'fixtures'));
+symlinkSync(ROOT, join(folder, 'node_modules/secseq'));
+writeFileSync(join(folder, 'secseq'), `#!/bin/sh\nexec "${process.execPath}" "${MAIN}" "$@"\n`);
+chmodSync(join(folder, 'secseq'), 0o755);
+
+test('the README shows commands', () => expect(examples.length).toBeGreaterThan(5));
+
+// `npm test` is what is running now.
+test.each(examples.filter(([command]) => command !== 'npm test'))('%s', (command, shown) => {
+  const options = {
+    cwd: command.startsWith('npm') ? ROOT : folder,
+    env: { ...process.env, PATH: folder + delimiter + process.env.PATH },
+  };
+  expect(String(execSync(`{ ${command}; } 2>&1 || true`, options))).toBe(shown);
+});
+
+test.each(blocks('js'))('the library example prints what its comment says', (code) => {
+  writeFileSync(join(folder, 'example.mjs'), code);
+  expect(String(execSync('node example.mjs', { cwd: folder })).trim()).toBe(
+    /\/\/ (.*)\n$/.exec(code)[1],
+  );
+});
