@@ -5,7 +5,7 @@ import { isNumericColumn, type Block, type BlockOf } from '../src/explain/blocks
 import { Chart } from './chart.js';
 
 /** What is too wide for a phone scrolls by itself, and the keyboard can reach it. */
-export function Scroller({ children }: { children: ComponentChildren }): JSX.Element {
+function Scroller({ children }: { children: ComponentChildren }): JSX.Element {
   return (
     <div class="scroller" tabIndex={0}>
       {children}
@@ -47,7 +47,7 @@ export function Table({ columns, rows }: Omit<BlockOf<'table'>, 'type'>): JSX.El
   );
 }
 
-export function Facts({ rows }: Omit<BlockOf<'facts'>, 'type'>): JSX.Element {
+function Facts({ rows }: Omit<BlockOf<'facts'>, 'type'>): JSX.Element {
   return (
     <dl>
       {rows.map(([label, value], i) => (

@@ -14,7 +14,7 @@ const SETS = 2 ** 16;
 const WAYS = 8;
 const [KEY, SECONDS, SEQ, FRAME, DETAIL, PRECIOUS, STRIDE] = [0, 1, 2, 3, 4, 5, 6];
 
-export interface Flow {
+interface Flow {
   readonly seconds: number;
   readonly seq: number;
   readonly frame: number;

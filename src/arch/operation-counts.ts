@@ -9,7 +9,7 @@ import type { Machine } from './machine.js';
 import { runSipHash } from './siphash.js';
 import { pairAlu } from './word-pairs.js';
 
-export interface OperationCounts {
+interface OperationCounts {
   /** Subtractions too. */
   additions: number;
   rotations: number;

@@ -22,14 +22,14 @@ export interface SipHashLibrary {
   readonly shortcutFault: 'reversed-words' | 'reads-past-end' | null;
 }
 
-export interface SipRun {
+interface SipRun {
   readonly value: bigint;
   readonly routine: Routine;
   /** Sizes in bytes, in order of address. */
   readonly loads: number[];
 }
 
-export interface SipRunOptions {
+interface SipRunOptions {
   library?: SipHashLibrary;
   /** How far the message lies past an 8-byte boundary. */
   offset?: number;

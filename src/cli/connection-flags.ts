@@ -101,8 +101,13 @@ export function minuteOf(
   return { counter: cookieCounter(parseUint64('--jiffies', flags.jiffies), config.hz) };
 }
 
-/** With no port typed, the connection has the one that connect() would take. */
-export function tupleOn({ config }: Kernel, { tuple, hasSourcePort }: Ends, timeNs: bigint): Tuple {
+/** With no port typed, the connection has the one that the last kernel's connect() would take. */
+export function tupleOn(
+  kernels: readonly Kernel[],
+  { tuple, hasSourcePort }: Ends,
+  timeNs: bigint,
+): Tuple {
+  const { config } = kernels[kernels.length - 1];
   const port = hasSourcePort
     ? null
     : unlessMissing(() => new Kernel(config).takePort(tuple, timeNs));

@@ -99,7 +99,8 @@ export class Context {
     const file = Output.file(path, { inputs: this.inputs, mode });
     // Exiting in the ordinary way removes what is half written.
     if (!file.isStdout && this.files.every(({ isStdout }) => isStdout)) {
-      process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143));
+      for (const [signal, number] of Object.entries({ SIGHUP: 1, SIGINT: 2, SIGTERM: 15 }))
+        process.on(signal, () => process.exit(128 + number));
     }
     this.files.push(file);
     return file;

@@ -119,7 +119,7 @@ function drawBlock(block: Block, style: Styler): string[] {
   }
 }
 
-export function drawBlocks(blocks: readonly Block[], style: Styler): string[] {
+function drawBlocks(blocks: readonly Block[], style: Styler): string[] {
   return blocks.flatMap((block, i) => [
     ...(i === 0 || blocks[i - 1].type === 'heading' ? [] : ['']),
     ...drawBlock(block, style),
@@ -134,9 +134,20 @@ export function printBlocks(context: Context, blocks: readonly Block[]): void {
   printLines(context, drawBlocks(blocks, styler(context.usesColour)));
 }
 
+/** Keeps each option with its value, and each quoted word whole. */
+function wrapCommand(command: string): string[] {
+  const lines: string[] = [];
+  for (const part of command.match(/(?:--\S+ )?(?:(?:'[^']*'|\\'|[^ '])+)/g) ?? []) {
+    const last = lines.length - 1;
+    if (last >= 0 && lines[last].length + part.length < INNER - 2) lines[last] += ` ${part}`;
+    else lines.push(part);
+  }
+  return lines;
+}
+
 export function printLesson(context: Context, { title, blocks, next }: Lesson): void {
   const style = styler(context.usesColour);
-  const command = wrap(printable(next.trim()), INNER - 2).map(
+  const command = wrapCommand(printable(next.trim())).map(
     (line, i, all) => INDENT + style.accent(line) + (i < all.length - 1 ? ' \\' : ''),
   );
   printLines(context, [

@@ -43,7 +43,7 @@ export function addHostOptions(command: Command, kernelHelp = ''): Command {
 
 export const KERNEL_LIST_HELP = `${DEFAULT_KERNEL}; a list such as 4.10,v7 compares them`;
 
-export function settingsOf(
+function settingsOf(
   flag: string,
   settings: readonly string[] = [],
 ): [name: string, value: string][] {

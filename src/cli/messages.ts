@@ -2,7 +2,7 @@
 import { writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import type { SingleBar } from 'cli-progress';
-import { SecseqError, type Reporter } from '../core/errors.js';
+import { SecseqError, sayingOnce, type Reporter } from '../core/errors.js';
 import { printable } from '../core/text.js';
 
 const STDERR = 2;
@@ -25,11 +25,7 @@ export function say(line: string): void {
 
 /** Says each thing once. */
 export function makeReporter(isStrict: boolean): Reporter {
-  const said = new Set<string>();
-  const once = (line: string): void => {
-    if (!said.has(line)) say(line);
-    said.add(line);
-  };
+  const once = sayingOnce(say);
   return {
     note: (message) => once(`note: ${message}`),
     warn(message): void {

@@ -20,6 +20,15 @@ export interface Reporter {
   note(message: string): void;
 }
 
+/** Passes each distinct message on once. */
+export function sayingOnce(say: (message: string) => void): (message: string) => void {
+  const said = new Set<string>();
+  return (message) => {
+    if (!said.has(message)) say(message);
+    said.add(message);
+  };
+}
+
 /** Runs `compute`; if the host lacks something it needs, says what and gives null. */
 export function unlessMissing<T>(compute: () => T, onMissing?: (what: string) => void): T | null {
   try {

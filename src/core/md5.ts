@@ -12,7 +12,7 @@ export const MD5_SINES: readonly number[] = range(64).map((i) =>
   Math.floor(2 ** 32 * Math.abs(Math.sin(i + 1))),
 );
 
-export type BitMixer = (alu: Alu32, x: number, y: number, z: number) => number;
+type BitMixer = (alu: Alu32, x: number, y: number, z: number) => number;
 
 /** Each bit of x picks that bit of y or of z. */
 export const choose: BitMixer = ({ and, xor }, x, y, z) => xor(z, and(x, xor(y, z)));

@@ -60,7 +60,7 @@ export const HALFSIPHASH_SPELVIN: SipVariant = {
   rotations: [5, 8, 13, 7],
 };
 
-export type SipKey = readonly [k0: bigint, k1: bigint];
+type SipKey = readonly [k0: bigint, k1: bigint];
 
 /** Gives `size` bytes of the message, from `offset`, as a little-endian integer. */
 export type Loader = (offset: number, size: number) => bigint;

@@ -11,7 +11,7 @@ interface CommonExports {
   MD5_SINES?: WebAssembly.Global;
 }
 
-export interface WasmModule<Exports> {
+interface WasmModule<Exports> {
   readonly exports: Exports;
   readonly bytes: Uint8Array;
   readonly words: Uint32Array;
@@ -52,7 +52,7 @@ interface EngineExports {
   halfSipAbsorb: (words: number, rounds: number, ...rotations: number[]) => void;
 }
 
-export const ENGINE_BUFFER_BYTES = 65536;
+const ENGINE_BUFFER_BYTES = 65536;
 
 let engine: WasmModule<EngineExports> | undefined;
 

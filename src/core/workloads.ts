@@ -28,7 +28,7 @@ interface Exports {
 }
 
 /** `size` is the input's length, ChaCha's rounds, or the size of a batched word. */
-export type RunWork = (work: Work, size: number, count: number) => number;
+type RunWork = (work: Work, size: number, count: number) => number;
 
 export function loadWorkloads(key: Uint8Array, message: Uint8Array): RunWork {
   const { exports, bytes } = instantiate<Exports>(WASM_BASE64);

@@ -9,7 +9,7 @@ export interface Rung {
   readonly lost: boolean;
 }
 
-export interface Series {
+interface Series {
   readonly label: string;
   readonly values: readonly number[];
 }

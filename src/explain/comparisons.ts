@@ -51,7 +51,7 @@ export const COMPARISONS: readonly Comparison[] = [
       race('IPv6, 32-bit', MD5, timed('sip24Pairs', 36), by('Donenfeld', 103227892, 96299384)),
     ],
     remark:
-      'Donenfeld timed the whole kernel function, which also reads the clock; a cost that both sides pay pulls a ratio towards 1. We time the hash alone.',
+      'Donenfeld timed the whole kernel function, which also reads the clock; a cost that both sides pay pulls a ratio towards 1. We time the hash alone. WebAssembly has no add-with-carry and no double shift, which x86 has, so in every table our 32-bit SipHash pays extra.',
   },
   {
     title: 'get_random_int() and get_random_long()',
@@ -95,7 +95,7 @@ export const COMPARISONS: readonly Comparison[] = [
       ),
     ],
     remark:
-      'His totals, in this table and the next two, are for a short input, and are set beside 16 bytes. Andi Kleen objected that tight loops, like his and ours, hide cache misses.',
+      'He gave no input length for his totals, so in this table and the next two they stand beside 16 bytes only as a guess. Andi Kleen objected that tight loops, like his and ours, hide cache misses.',
   },
   {
     title: 'Hash tables: smaller words',
@@ -117,7 +117,7 @@ export const COMPARISONS: readonly Comparison[] = [
       ),
     ],
     remark:
-      "Our 32-bit machine does its arithmetic in pairs, but keeps this CPU's many registers. A real i386 has too few to hold SipHash's eight halves, so it suffers more.",
+      "Smaller words win on 32 bits and lose on 64, which is why hsiphash is two functions. By how much depends on the length, and on registers: ours are this CPU's, and a real i386 has too few for SipHash's eight halves.",
   },
   {
     title: 'Hash tables: what leaving jhash costs',
@@ -183,7 +183,7 @@ export const COMPARISONS: readonly Comparison[] = [
       race('legacy, 64-bit', timed('legacy', 255), timed('sip24', 255)),
     ],
     remark:
-      "Spelvin's inputs ran to 4096 bytes, and ext4 packs a name a byte at a time where we load whole words.",
+      "Spelvin's inputs ran to 4096 bytes, where SipHash's final rounds count for less, and his C had the carries and double shifts that our pairs lack.",
   },
 ];
 

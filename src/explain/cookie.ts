@@ -23,7 +23,7 @@ import {
 } from './blocks.js';
 import { both32, endpoints, inputSteps, panelTitle } from './hash-steps.js';
 
-export interface CookieQuestion {
+interface CookieQuestion {
   readonly tuple: Tuple;
   readonly clientIsn: number;
   readonly mss: number;

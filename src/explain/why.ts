@@ -8,7 +8,7 @@ import type { Kernel } from '../kernel/kernel.js';
 import { heading, prose, table, type Lesson } from './blocks.js';
 
 /** A server's way of choosing ISNs. The tuple has the server first. */
-export type IsnSource = (tuple: Tuple, timeNs: bigint) => number;
+type IsnSource = (tuple: Tuple, timeNs: bigint) => number;
 
 export function counterSource(start: number, step: number): IsnSource {
   let isn = start;

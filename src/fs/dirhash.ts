@@ -8,14 +8,14 @@ import { SIPHASH_2_4, sipHash } from '../core/siphash.js';
 import { keysOf, quote } from '../core/text.js';
 import { rolledSipHash } from './rolled-siphash.js';
 
-export interface DirHash {
+interface DirHash {
   readonly major: number;
   readonly minor: number;
   /** All 64 bits, from the SipHash algorithms. */
   readonly hash64?: bigint;
 }
 
-export interface DirHashInput {
+interface DirHashInput {
   readonly name: Uint8Array;
   /** The superblock's hash seed; for `siphash`, the directory's key. */
   readonly seed: Uint8Array;
@@ -113,7 +113,7 @@ const ALGORITHMS = {
   },
 } satisfies Record<string, (input: DirHashInput) => DirHash>;
 
-export type DirHashName = keyof typeof ALGORITHMS;
+type DirHashName = keyof typeof ALGORITHMS;
 export const DIRHASH_NAMES: readonly DirHashName[] = keysOf(ALGORITHMS);
 
 /** The number by which a superblock names the algorithm; the 2014 proposal never got one. */

@@ -10,14 +10,14 @@ import {
   type Tuple,
 } from './address.js';
 
-export interface Endpoint {
+interface Endpoint {
   readonly address: Address;
   readonly port: number | null;
 }
 
 /** What every command uses when it is given no connection. */
 export const DEFAULT_CLIENT = '192.0.2.1';
-export const DEFAULT_CLIENT_PORT = 40000;
+const DEFAULT_CLIENT_PORT = 40000;
 export const DEFAULT_SERVER = '198.51.100.7:443';
 
 const IPV4_MAPPED = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff];

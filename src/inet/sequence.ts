@@ -2,7 +2,7 @@
 import { mod, signedMod } from '../core/integers.js';
 import type { Proto } from './address.js';
 
-export class SequenceSpace {
+class SequenceSpace {
   readonly size: number;
 
   constructor(bits: number) {

@@ -60,13 +60,13 @@ export function cookieTsval(
   );
 }
 
-export interface CookieAck {
+interface CookieAck {
   readonly cookie: number;
   readonly clientIsn: number;
   readonly tsecr: number | null;
 }
 
-export type AckJudgement =
+type AckJudgement =
   | {
       readonly outcome: 'accepted';
       readonly age: number;

@@ -26,7 +26,7 @@ export interface When {
   time?: bigint | string;
 }
 
-export interface CookieRequest extends When {
+interface CookieRequest extends When {
   clientIsn: number;
   /** The minute counter, in place of `time`. */
   counter?: number;
@@ -49,7 +49,7 @@ export interface Cookie {
   lost: string[];
 }
 
-export interface CookieEcho extends When {
+interface CookieEcho extends When {
   cookie: number;
   clientIsn: number;
   counter?: number;
@@ -68,7 +68,7 @@ export interface CookieVerdict {
   ecn: boolean | null;
 }
 
-export interface RandomCall extends When {
+interface RandomCall extends When {
   cpu?: number;
   pid?: number;
 }

@@ -34,7 +34,7 @@ export function callAt(kernel: Kernel, timeNs: bigint, cpu: number, pid: number)
 }
 
 /** Evenly spaced calls that visit the CPUs in turn. */
-export interface Schedule {
+interface Schedule {
   readonly startNs: bigint;
   readonly intervalNs: number;
   readonly cpus: number;
@@ -60,7 +60,7 @@ export interface RandomSeries extends Schedule {
   readonly count: number;
 }
 
-export type RandomRow = {
+type RandomRow = {
   call: number;
   cpu: number;
   time_ns: string;

@@ -34,7 +34,7 @@ function rank(version: string): number {
   return Number(major) * 1e6 + Number(minor) * 1e3 + Number(patch);
 }
 
-export interface KernelChoice {
+interface KernelChoice {
   readonly profile: Profile;
   /** What to tell the user, unless they named the profile itself. */
   readonly note: string | null;

@@ -31,7 +31,7 @@ export function assembleCookie(
   return (mask + clientIsn + (counter << 24) + ((seal + index) & LOW_24_BITS)) >>> 0;
 }
 
-export type CookieCheck =
+type CookieCheck =
   | { readonly outcome: 'valid'; readonly age: number; readonly mss: number }
   | { readonly outcome: 'expired' | 'premature'; readonly age: number }
   | { readonly outcome: 'forged' };

@@ -10,13 +10,13 @@ import {
 } from '../analysis/replay/replayer.js';
 import { parseVerifyOptions, type VerifyOptions } from '../analysis/verify/options.js';
 import { Verifier, type VerifyRow } from '../analysis/verify/verifier.js';
-import type { Reporter } from '../core/errors.js';
+import { sayingOnce, type Reporter } from '../core/errors.js';
 import { oneOf } from '../core/text.js';
 import { parseTime } from '../inet/time.js';
 import type { Host, When } from '../kernel/host.js';
 import { readPackets } from './read-packets.js';
 
-export interface InputOptions {
+interface InputOptions {
   /** For a table: which column is which, as `--columns` takes it. */
   columns?: string;
   /** Hears once of each thing that was skipped or could not be computed. Default: Node's warnings. */
@@ -26,14 +26,7 @@ export interface InputOptions {
 function reporterFor({
   onWarning = (message): void => process.emitWarning(message),
 }: InputOptions): Reporter {
-  const said = new Set<string>();
-  return {
-    note: () => undefined,
-    warn(message): void {
-      if (!said.has(message)) onWarning(message);
-      said.add(message);
-    },
-  };
+  return { note: () => undefined, warn: sayingOnce(onWarning) };
 }
 
 export async function* replayFile(

@@ -12,9 +12,9 @@ export type OnProgress = (done: number, total: number | null) => void;
 
 async function* readRegularFile(fd: number): Chunks {
   const buffer = new PacketEngine().chunk;
-  for (let reads = 1, size = readSync(fd, buffer); size > 0; reads++, size = readSync(fd, buffer)) {
+  for (let size = readSync(fd, buffer); size > 0; size = readSync(fd, buffer)) {
     yield buffer.subarray(0, size);
-    if (reads % 8 === 0) await setImmediate(); // Lets Ctrl-C through.
+    await setImmediate(); // Lets Ctrl-C through.
   }
 }
 

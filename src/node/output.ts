@@ -32,7 +32,7 @@ function statOf(path: string): Stats | undefined {
   return path === '-' ? fstatSync(0) : statSync(path, { throwIfNoEntry: false });
 }
 
-export interface FileOptions {
+interface FileOptions {
   /** Paths that must not be replaced. */
   readonly inputs: readonly string[];
   readonly mode?: number;

@@ -21,7 +21,7 @@ export interface Exposure {
   readonly revealedBy: 'left in memory' | 'replayed from boot' | 'run forward' | null;
 }
 
-export interface Theft {
+interface Theft {
   readonly op: WordOp;
   readonly calls: readonly Call[];
   /** The leak follows this call, counted from 1, and is of the CPU that made it. */

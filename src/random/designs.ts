@@ -9,7 +9,7 @@ import { Md5Chain } from './md5-chain.js';
 import { CHAININGS, SipHashChain } from './siphash-chain.js';
 
 /** The generators behind get_random_bytes(), which some designs are built on. */
-export interface Pools {
+interface Pools {
   crng(): Crng;
   erasure(): FastKeyErasure;
 }

@@ -34,7 +34,7 @@ const noKey = (): Key => ({ bytes: new Uint8Array(KEY_BYTES), generation: null }
 const freshCpu = (): CpuState => ({ key: noKey(), batches: emptyBatches(), filledIn: {} });
 
 /** crng_reseed_interval(): half the uptime, but at least 1 s and at most 60. */
-export function generationByClock(call: Call, hz: number): number {
+function generationByClock(call: Call, hz: number): number {
   const uptime = Number(call.jiffies - bootJiffies(hz)) / hz;
   let [generation, reseededAt] = [0, 0];
   for (; reseededAt < 120; generation++) {

@@ -7,14 +7,14 @@ import { SpoofedSyns, spoofedRange } from './spoofed-syns.js';
 import type { TcpListener } from './tcp-listener.js';
 import { TwoHosts, type Stage } from './two-hosts.js';
 
-export interface FloodSettings {
+interface FloodSettings {
   /** Spoofed SYNs a second. */
   readonly rate: number;
   readonly durationNs: number;
   readonly clients: number;
 }
 
-export type FloodTally = {
+type FloodTally = {
   syns: number;
   cookies_sent: number;
   dropped: number;

@@ -40,7 +40,7 @@ export interface SimulationOptions {
 }
 
 /** A connection that a listener accepted. */
-export interface Accepted {
+interface Accepted {
   /** The client's address and port. */
   readonly peer: string;
   /** What the server believes was agreed. Null for DCCP. */
@@ -48,20 +48,20 @@ export interface Accepted {
   readonly received: Uint8Array;
 }
 
-export interface Listener {
+interface Listener {
   readonly accepted: readonly Accepted[];
   /** Half-open requests. */
   readonly queued: number;
 }
 
-export interface Connector {
+interface Connector {
   readonly state: ClientState;
   readonly port: number;
   /** Sends up to 536 bytes over TCP: now, or as soon as the connection is established. */
   write(data: string | Uint8Array): void;
 }
 
-export interface ForgedSegment extends Connection, Partial<TcpOptions> {
+interface ForgedSegment extends Connection, Partial<TcpOptions> {
   /** Such as `SYN` or `SYN|ACK`. */
   flags: string;
   seq: number;
@@ -71,7 +71,7 @@ export interface ForgedSegment extends Connection, Partial<TcpOptions> {
 }
 
 /** Gives `'drop'`, a duration to delay the segment by, or nothing to let it pass. */
-export type Interceptor = (segment: SegmentView) => 'drop' | { delay: string } | undefined;
+type Interceptor = (segment: SegmentView) => 'drop' | { delay: string } | undefined;
 
 const MAX_WRITE_BYTES = 536;
 

@@ -17,7 +17,7 @@ export interface Agreement extends Offer {
   readonly viaCookie: boolean;
 }
 
-export interface ConnectionStart {
+interface ConnectionStart {
   /** This end first. */
   readonly tuple: Tuple;
   readonly agreement: Agreement;

@@ -33,7 +33,7 @@ export interface PlainCapture {
 }
 
 /** Running totals, which skimming adds to. */
-export interface SkimTarget {
+interface SkimTarget {
   readonly batch: PacketBatch;
   frame: number;
   packets: number;

@@ -10,7 +10,7 @@ interface Interval {
   readonly step: number;
 }
 
-export interface ClockFit {
+interface ClockFit {
   /** Counts a second. */
   readonly rate: number;
   /** How far each step is from what the rate predicts. */

@@ -13,7 +13,7 @@ import {
 } from './statistics.js';
 
 /** Guesses an ISN from the sample before it and its own time. */
-export type Predictor = (previous: Sample, seconds: number) => number;
+type Predictor = (previous: Sample, seconds: number) => number;
 
 export interface Pattern {
   readonly name: string;

@@ -12,7 +12,7 @@ export const MAX_SAMPLES = 512;
 const CLOCK_SLACK_SECONDS = 0.1;
 const CLOCK_DRIFT = 2e-4;
 
-export type KeptSample = Sample & {
+type KeptSample = Sample & {
   readonly tuple: number;
   readonly lessClientIsn: number;
   readonly file: number;
@@ -90,7 +90,8 @@ export class Sender {
   private isLinuxReuse(earlier: KeptSample, later: KeptSample): boolean {
     const step = (later.step = wrapped(later.isn - earlier.isn));
     if (step === 0) return false;
-    if (Math.abs(later.lessClientIsn - earlier.lessClientIsn) < 4) return true;
+    const isSameCookie = Math.abs(later.lessClientIsn - earlier.lessClientIsn) < 4;
+    if (this.role === 'server' && isSameCookie && Math.abs(step) >= 4) return true;
     // A counter repeats its step exactly. A clock does so only if the times are just as even.
     const tightSlack = 0.05 * Math.min(later.seconds - earlier.seconds, CLOCK_SLACK_SECONDS);
     if (step === earlier.step) return Math.abs(this.clockError(earlier, later)) < tightSlack;

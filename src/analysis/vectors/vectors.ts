@@ -19,7 +19,7 @@ const KINDS = {
   dirhash,
 } satisfies Record<string, VectorKind>;
 
-export type VectorKindName = keyof typeof KINDS;
+type VectorKindName = keyof typeof KINDS;
 export const VECTOR_KINDS: readonly VectorKindName[] = keysOf(KINDS);
 
 /** A number may be written as a string, and hex in either case. */

@@ -5,7 +5,7 @@ import type { Kernel } from '../../kernel/kernel.js';
 import type { Packet } from '../../wire/packet.js';
 import type { Candidate } from './cookie-minutes.js';
 
-export interface AckVerdict {
+interface AckVerdict {
   readonly verdict: 'accepted' | 'refused' | 'unchecked';
   readonly reason: string | null;
 }

@@ -25,8 +25,7 @@ import {
 import { Diagnosis, type Theory } from './mistakes.js';
 import { mssRemark, tsvalRemark } from './remarks.js';
 
-export type Verdict =
-  'isn' | 'cookie' | 'retransmit' | 'mismatch' | 'unchecked' | 'accepted' | 'refused';
+type Verdict = 'isn' | 'cookie' | 'retransmit' | 'mismatch' | 'unchecked' | 'accepted' | 'refused';
 export type VerifyRow = PacketRow & {
   verdict: Verdict;
   reason: string | null;

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { Bench } from 'tinybench';
+import { range } from '../../core/integers.js';
 import { SeededStream } from '../../core/seeded.js';
 import { loadWorkloads } from '../../core/workloads.js';
 import { heading, prose, table, type Block } from '../../explain/blocks.js';
@@ -19,10 +20,11 @@ type Timings = Map<string, number>;
 
 /** Enough that the call into WebAssembly costs nothing beside them. */
 const CALLS_PER_SAMPLE = 2048;
+const PASSES = 6;
 
 const nameOf = ({ work, size }: Timed): string => `${work} ${size}`;
 
-/** The median nanoseconds for one call of each workload. */
+/** The least nanoseconds for one call of each workload. */
 async function measure(eachMs: number, context: Context): Promise<Timings> {
   const inputs = new SeededStream('bench', 'inputs');
   const run = loadWorkloads(inputs.bytes(64), inputs.bytes(1024));
@@ -32,18 +34,14 @@ async function measure(eachMs: number, context: Context): Promise<Timings> {
   const workloads = new Map(sides.map((side) => [nameOf(side), side]));
   const progress = await context.progress('measuring', false);
   const timings: Timings = new Map();
-  for (const [name, { work, size }] of workloads) {
-    const bench = new Bench({
-      time: eachMs,
-      iterations: 8,
-      warmupTime: eachMs / 3,
-      warmupIterations: 4,
-      throws: true,
-    });
+  // Several short passes, so that a busy moment on the machine does not fall on one side alone.
+  const turns = range(PASSES).flatMap(() => [...workloads]);
+  for (const [turn, [name, { work, size }]] of turns.entries()) {
+    const bench = new Bench({ time: eachMs / PASSES, iterations: 2, warmup: false, throws: true });
     const [{ result }] = await bench.add(name, () => run(work, size, CALLS_PER_SAMPLE)).run();
-    if (result.state === 'completed')
-      timings.set(name, (1e6 * result.latency.p50) / CALLS_PER_SAMPLE);
-    progress.update(timings.size, workloads.size);
+    const best = result.state === 'completed' ? (1e6 * result.latency.min) / CALLS_PER_SAMPLE : NaN;
+    timings.set(name, Math.min(best, timings.get(name) ?? Infinity));
+    progress.update(turn + 1, turns.length);
   }
   progress.stop();
   return timings;
@@ -96,8 +94,8 @@ function blocksOf(comparison: Comparison, timings: Timings): Block[] {
 
 const KEY =
   prose(`Each ratio is how many times as fast the second is as the first. Measured: here, in WebAssembly, the
-  median of a loop in which each call waits for the last; "64-bit" uses 64-bit integers and "32-bit" uses pairs.
-  Modelled: from operation counts. Quoted: as its author reported it, on other hardware.`);
+  best run of a loop in which each call waits for the last; "64-bit" uses 64-bit integers and "32-bit" uses pairs.
+  Modelled: from operation counts. Quoted: as its author reported it, on other hardware. The reasons given for a difference are the likely ones, not measured.`);
 
 export function define(command: Command): void {
   command

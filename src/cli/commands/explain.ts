@@ -94,12 +94,7 @@ function connectionTopic(summary: string, lesson: typeof isnLesson, defaults?: s
       const ends = parseEnds(...request.args);
       const kernels = await kernelsOf(request, defaults);
       const timeNs = timeOf(request.flags) ?? kernels[0].defaultTimeNs;
-      return lesson(
-        kernels,
-        tupleOn(kernels[kernels.length - 1], ends, timeNs),
-        timeNs,
-        sameHost(request),
-      );
+      return lesson(kernels, tupleOn(kernels, ends, timeNs), timeNs, sameHost(request));
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { SecseqError, unlessMissing } from '../../core/errors.js';
-import { toConnection } from '../../inet/address.js';
-import { parseEnds, type Ends } from '../../inet/parse.js';
+import { toConnection, type Tuple } from '../../inet/address.js';
+import { parseEnds } from '../../inet/parse.js';
 import { configureHost } from '../../kernel/host-config.js';
 import { Kernel } from '../../kernel/kernel.js';
 import type { Cell, Row } from '../../wire/rows.js';
@@ -32,8 +32,7 @@ const FIELDS = [
   'port',
 ];
 
-function isnRow(kernel: Kernel, ends: Ends, timeNs: bigint, context: Context): Row {
-  const tuple = tupleOn(kernel, ends, timeNs);
+function isnRow(kernel: Kernel, tuple: Tuple, timeNs: bigint, context: Context): Row {
   const missing = new Set<string>();
   const field = (compute: () => Cell): Cell => unlessMissing(compute, (what) => missing.add(what));
   const values = {
@@ -66,9 +65,9 @@ export function define(command: Command): void {
       const kernels = (await bootOptions(flags, context)).map(
         (options) => new Kernel(configureHost(options)),
       );
-      const rows = kernels.map((kernel) =>
-        isnRow(kernel, ends, timeNs ?? kernel.defaultTimeNs, context),
-      );
+      const when = timeNs ?? kernels[0].defaultTimeNs;
+      const tuple = tupleOn(kernels, ends, when);
+      const rows = kernels.map((kernel) => isnRow(kernel, tuple, when, context));
       RowWriter.printAll(context, withKernelField(kernels, FIELDS), rows);
     }),
   );
