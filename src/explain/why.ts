@@ -86,7 +86,7 @@ export function whyLesson(kernels: readonly Kernel[], seed: string): Lesson {
       prose(
         `Linux 4.10 used MD5 for that hash, and SHA-1 for SYN cookies. In December 2016 Jason A. Donenfeld posted patches to replace both with SipHash; v5, v6 and v7 are their postings, and 4.11 is what was merged.`,
       ),
-      prose(`MD5 had not fallen. Nobody in the mailing-list thread showed a working attack on the old code: MD5's famous
+      prose(`This use of MD5 had not been broken. Nobody in the mailing-list thread showed a working attack on the old code: MD5's famous
         collisions do not reveal a secret input. The reasons were two.`),
       prose(`First, fit. The kernel did not use MD5 proper, but one bare compression step, with the secret as
         the message. SipHash was designed and studied as a keyed pseudorandom function (a PRF) for short

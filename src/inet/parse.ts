@@ -50,7 +50,8 @@ export function parseAddress(text: string): Address {
   }
   const bytes = bytesOf(bare);
   if (bytes === null) {
-    const hint = /^[\w.-]*[g-z][\w.-]*$/i.test(bare) ? ' (host names are not looked up)' : '';
+    const hint =
+      /^[\w.-]+$/.test(bare) && /[g-z]/i.test(bare) ? ' (host names are not looked up)' : '';
     throw new SecseqError(`${quote(text)} is not an IPv4 or IPv6 address${hint}`);
   }
   return bytes.length === 16 && IPV4_MAPPED.every((byte, i) => bytes[i] === byte)

@@ -2,7 +2,7 @@ import { createReadStream, createWriteStream, mkdtempSync, rmSync, statSync } fr
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import {
   HASH_FUNCTIONS,
   benchmarkSum,
@@ -12,7 +12,7 @@ import {
 } from '../../analysis/hash-functions.js';
 import { streamJhash, streamSipHash } from '../../analysis/hash-stream.js';
 import { argumentBytes } from '../../arch/siphash.js';
-import { toHex } from '../../core/bytes.js';
+import { bytesToWords, requireLength, toHex } from '../../core/bytes.js';
 import { parseRounds } from '../../core/chacha.js';
 import { SecseqError, placed } from '../../core/errors.js';
 import { readSipKey } from '../../core/siphash.js';
@@ -53,7 +53,7 @@ async function jobOf(
 ): Promise<Job> {
   const { machine, profile } = await describeOne(flags, context);
   const applies = {
-    key: Boolean(hash.variant),
+    key: Boolean(hash.variant) || name.startsWith('jhash'),
     args: Boolean(hash.args),
     initval: name.startsWith('jhash'),
     state: name.endsWith('_transform'),
@@ -62,10 +62,7 @@ async function jobOf(
     sum: hash.resultBytes !== undefined,
   };
   const stray = keysOf(applies).find((flag) => flags[flag] !== undefined && !applies[flag]);
-  if (stray)
-    throw new SecseqError(
-      `${name} takes no --${stray}${applies.initval ? '; its seed is --initval N' : ''}`,
-    );
+  if (stray) throw new SecseqError(`${name} takes no --${stray}`);
   if (hash.variant && !profile.sipHash)
     context.reporter.note(
       `kernel ${profile.name} has no SipHash; this is how the patchset runs it`,
@@ -77,7 +74,10 @@ async function jobOf(
     library: profile.sipHash,
     key,
     offset: offsetOf(flags),
-    initval: parseUint32('--initval', flags.initval ?? 0),
+    initval:
+      key && applies.initval
+        ? bytesToWords(requireLength("jhash's --key", key, 4), machine.order)[0]
+        : parseUint32('--initval', flags.initval ?? 0),
     state: flags.state?.split(',').map((word) => parseUint32('--state', word)),
     rounds: parseRounds(flags.rounds ?? 20),
     length: flags.len === undefined ? undefined : parseUint32('--len', flags.len),
@@ -148,7 +148,12 @@ export function define(command: Command): void {
   addMessageOptions(command)
     .option('--trace', 'also give the routine that ran and the loads it made')
     .option('--args <list>', 'the integers, for the _Nu32, _Nu64 and _3words forms')
-    .option('--initval <n>', "jhash's seed (default: 0)")
+    .addOption(
+      new Option(
+        '--initval <n>',
+        "jhash's seed as a number, in place of a 4-byte --key (default: 0)",
+      ).conflicts('key'),
+    )
     .option(
       '--state <list>',
       'the state words, for the two transforms (default: the standard ones)',

@@ -14,10 +14,13 @@ const COMMA = 0x2c, COLON = 0x3a;
 
 @inline function putByte(at: usize, byte: i32): usize { store<u8>(at, byte); return at + 1; }
 
+/** Adding 2^52 leaves a whole number in the low bits, without the checks of a conversion. */
+@inline function whole(value: f64): u64 { return reinterpret<u64>(value + 4503599627370496.0) & 0xfffffffffffff; }
+
 /** The eight decimal digits of n, one a byte, by halving in parallel: 4 + 4, then 2 + 2, then 1 + 1. */
 @inline
 function eightDigits(n: u32): u64 {
-  const high = n / 10000;
+  const high = (((n as u64) * 109951163) >> 40) as u32; // n / 10000
   const fours = (high as u64) | (((n - high * 10000) as u64) << 32);
   const hundreds = ((fours * 10486) >> 20) & 0x0000007f0000007f;
   const twos = hundreds | ((fours - hundreds * 100) << 16);
@@ -37,22 +40,24 @@ function putShort(at: usize, n: u32): usize {
 @inline
 function putNumber(at: usize, value: f64): usize {
   if (isNaN(value)) return at;
-  const n = value as i64;
+  const n = whole(value);
   if (n < 100_000_000) return putShort(at, n as u32);
-  const high = (value / 1e8) as i32;
+  const high = (n >> 32 ? n / 100_000_000 : (n * 1441151881) >> 57) as u32;
   const next = putShort(at, high);
-  store<u64>(next, eightDigits((n - (high as i64) * 100_000_000) as u32) | ZEROS);
+  store<u64>(next, eightDigits((n - (high as u64) * 100_000_000) as u32) | ZEROS);
   return next + 8;
 }
 
 @inline
+function putOctet(at: usize, from: usize): usize {
+  const text = load<u32>(OCTETS + ((load<u8>(from) as usize) << 2));
+  store<u32>(at, text);
+  return at + 4 - (clz(text) >> 3);
+}
+
+@inline
 function putIpv4(at: usize, address: usize): usize {
-  for (let i = 0; i < 4; i++) {
-    const text = load<u32>(OCTETS + ((load<u8>(address + i) as usize) << 2));
-    store<u32>(at, text);
-    at += 4 - (clz(text) >> 3);
-  }
-  return at - 1;
+  return putOctet(putOctet(putOctet(putOctet(at, address), address + 1), address + 2), address + 3) - 1;
 }
 
 /** RFC 5952 */
@@ -103,13 +108,13 @@ export function formatRows(count: i32): usize {
 
     const seconds = load<f64>(numbers, Column.Seconds), nanoseconds = load<f64>(numbers, Column.Nanoseconds);
     if (seconds > 0) {
-      const first = (nanoseconds as u32) / 100_000_000;
+      const first = (whole(nanoseconds) as u32) / 100_000_000;
       at = putByte(putNumber(at, seconds), 0x30 + first);
-      store<u64>(at, eightDigits((nanoseconds as u32) - first * 100_000_000) | ZEROS);
+      store<u64>(at, eightDigits((whole(nanoseconds) as u32) - first * 100_000_000) | ZEROS);
       at += 8;
     } else if (seconds == 0) at = putNumber(at, nanoseconds);
 
-    const label = LABELS + ((load<f64>(numbers, Column.Kind) as i32) << 4);
+    const label = LABELS + ((whole(load<f64>(numbers, Column.Kind)) as i32) << 4);
     v128.store(at, v128.load(label));
     at = putEndpoint(at + load<u8>(label, 15), record, Record.Src, Record.Sport);
     at = putEndpoint(at, record, Record.Dst, Record.Dport);

@@ -15,6 +15,7 @@ import type { Emit, Line, Syntax } from './syntax.js';
 
 /** In order of trust: a tab-separated cell may hold commas, but hardly the reverse. */
 const SEPARATORS = ['\t', ';', ',', '|', /\s{2,}/, /\s+/];
+const MAX_LINES_IN_A_CELL = 1000;
 type Separator = (typeof SEPARATORS)[number];
 
 /** `isOpen` means that a quoted cell runs on into the next line. */
@@ -136,9 +137,9 @@ export class Delimited implements Syntax {
     const { text, number } = this.open
       ? { ...this.open, text: `${this.open.text}\n${next}` }
       : { text: next, number: nextNumber };
-    if (text.length > LIMITS.lineCharacters)
+    if (text.length > LIMITS.lineCharacters || nextNumber - number >= MAX_LINES_IN_A_CELL)
       throw new SecseqError(
-        `the quoted cell from line ${number} is over the limit of 1 MiB; is a quote missing?`,
+        `the quoted cell from line ${number} is over the limit of 1 MiB or ${MAX_LINES_IN_A_CELL} lines; is a quote missing?`,
       );
     if (!this.open && /^#(?![\t;,])/.test(text)) return;
     const staysOpen = this.open !== null && !next.replaceAll('""', '').includes('"');

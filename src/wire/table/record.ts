@@ -61,7 +61,7 @@ function endpointIn(cell: string): { address: Address; port: number | null } {
     endpoint = dotted
       ? { address: parseAddress(dotted[1]), port: parsePort(dotted[2]) }
       : parseEndpoint(cell);
-    addressCache.set(cell, endpoint);
+    addressCache.set(structuredClone(cell), endpoint); // A substring would keep its whole chunk alive.
   }
   return endpoint;
 }

@@ -12,6 +12,7 @@ import type { Emit, Line, Syntax } from './syntax.js';
 import { TcpdumpText, hasTcpdumpStamp, looksLikeTcpdump } from './tcpdump-text.js';
 
 const MAX_TITLE_LINES = 200;
+const MAX_HEADER_CHARACTERS = 65536;
 
 export class BinaryInput extends SecseqError {}
 
@@ -71,6 +72,11 @@ export class TableReader implements Reader<string> {
         new TcpdumpText(this.emit),
         ...this.titles.filter(({ text }) => hasTcpdumpStamp(text)),
         line,
+      );
+    }
+    if (line.text.length > MAX_HEADER_CHARACTERS) {
+      throw new SecseqError(
+        `line ${line.number} is over the limit of 64 KiB for a title or a header`,
       );
     }
     const dialect = findDialect(line.text, this.choices);
