@@ -1,6 +1,6 @@
 // The options that every command has, and the things that they set up.
 import { isatty } from 'node:tty';
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import type { Logger } from 'pino';
 import type { Reporter } from '../core/errors.js';
 import { oneOf } from '../core/text.js';
@@ -22,21 +22,23 @@ export interface CommonFlags {
 
 export const CHECK_FAILED = 1;
 
-export function addCommonOptions(command: Command, example: string): Command {
+/** A command that prints no rows still takes --format, so that a script can pass it to all. */
+export function addCommonOptions(command: Command, example: string, printsRows = false): Command {
+  const format = new Option(
+    '--format <name>',
+    'table, csv or jsonl (default: a table on a terminal, else csv)',
+  );
   return command
     .optionsGroup('Output:')
+    .addOption(format.hideHelp(!printsRows))
     .option('-o, --output <file>', 'write to a file, which appears only when complete')
     .option('--strict', 'treat warnings as errors')
     .option('--log-level <level>', 'log events to stderr as JSON: info or debug')
     .addHelpText('after', `\nExample:\n  ${example}`);
 }
 
-/** For a command that prints rows. */
 export function addRowOptions(command: Command, example: string): Command {
-  return addCommonOptions(command, example).option(
-    '--format <name>',
-    'table, csv or jsonl (default: a table on a terminal, else csv)',
-  );
+  return addCommonOptions(command, example, true);
 }
 
 export class Context {

@@ -7,6 +7,7 @@ import { parseDuration } from '../../inet/time.js';
 import { FLOOD_FIELDS, Flood } from '../../sim/flood.js';
 import { Context, addRowOptions } from '../context.js';
 import { printBlocks, printLines } from '../draw.js';
+import { keepHeapSmall } from '../heap.js';
 import { RowWriter } from '../row-writer.js';
 import { addStageOptions, attachOutputs, stageOf, type StageFlags } from '../stage-flags.js';
 
@@ -25,6 +26,7 @@ async function flood(flags: Flags, context: Context): Promise<void> {
   const pcap = await attachOutputs(flags, context, stage, network);
   if (pcap) network.onSend = (segment): void => pcap.add(segment, network.scheduler.now);
 
+  await keepHeapSmall();
   const writer = new RowWriter(
     context,
     flags.timeline ? ['second', ...FLOOD_FIELDS, 'queue'] : FLOOD_FIELDS,

@@ -18,7 +18,8 @@ import {
   withKernelField,
   type HostFlags,
 } from '../host-flags.js';
-import { INPUT_HELP, addColumnsOption, keepHeapSmall, readInput } from '../input.js';
+import { keepHeapSmall } from '../heap.js';
+import { INPUT_HELP, addColumnsOption, readInput } from '../input.js';
 import { RowWriter } from '../row-writer.js';
 
 interface Flags extends HostFlags {

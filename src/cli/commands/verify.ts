@@ -5,7 +5,8 @@ import { SecseqError } from '../../core/errors.js';
 import { configureHost } from '../../kernel/host-config.js';
 import { CHECK_FAILED, Context, addRowOptions } from '../context.js';
 import { addHostOptions, bootOne, collect, hasRealSecrets, type HostFlags } from '../host-flags.js';
-import { INPUT_HELP, addColumnsOption, keepHeapSmall, readInput } from '../input.js';
+import { keepHeapSmall } from '../heap.js';
+import { INPUT_HELP, addColumnsOption, readInput } from '../input.js';
 import { say } from '../messages.js';
 import { RowWriter } from '../row-writer.js';
 
