@@ -1,4 +1,4 @@
-// Installs and builds if it must, then, with --run, starts the command line.
+// Installs and builds if it must. --rebuild always builds, and --run then starts the command line.
 // Everything it says goes to stderr, because stdout may be someone's CSV.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync, statSync } from 'node:fs';
@@ -37,7 +37,8 @@ if (!isInstalled()) {
   const flags = '--include=dev --ignore-scripts --global=false --dry-run=false --loglevel=error';
   step('installing dependencies', `npm ci ${flags}`);
 }
-if (!isBuilt()) step('building', `"${process.execPath}" scripts/build.js`);
+if (process.argv[2] === '--rebuild' || !isBuilt())
+  step('building', `"${process.execPath}" scripts/build.js`);
 
 if (process.argv[2] === '--run') {
   process.argv.splice(2, 1);
