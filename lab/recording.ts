@@ -2,12 +2,10 @@
 import hostFile from '../fixtures/boots/v7-x86_64/host.json';
 import log from '../fixtures/boots/v7-x86_64/expected.jsonl?raw';
 import captureUrl from '../fixtures/boots/v7-x86_64/tcp.pcap?url&inline';
-import { viewOf } from '../src/core/bytes.js';
+import { fromBase64, viewOf } from '../src/core/bytes.js';
 import { FILE_HEADER_BYTES } from '../src/wire/capture/pcap.js';
 
-export const CAPTURE = Uint8Array.from(atob(captureUrl.slice(captureUrl.indexOf(',') + 1)), (c) =>
-  c.charCodeAt(0),
-);
+export const CAPTURE = fromBase64(captureUrl.slice(captureUrl.indexOf(',') + 1));
 
 const first = JSON.parse(log.slice(0, log.indexOf('\n'))) as {
   src: string;

@@ -12,6 +12,7 @@ import { whyLesson } from '../../src/explain/why.js';
 import { parseEnds } from '../../src/inet/parse.js';
 import { parseDuration } from '../../src/inet/time.js';
 import { DEFAULT_TIME_NS } from '../../src/kernel/clock.js';
+import { usualSyn } from '../../src/kernel/cookie-exchange.js';
 import { DEFAULT_PID } from '../../src/kernel/random-calls.js';
 import { Blocks } from '../blocks.js';
 import {
@@ -86,8 +87,7 @@ export const cookieView: View = {
     const question = {
       tuple: parseEnds(values.from, values.to).tuple,
       clientIsn: parseUint32("the client's ISN", values.isn),
-      mss: parseInteger('the MSS', values.mss, 0, 65535),
-      offer: { wscale: 7, sack: true, timestamps: true, ecn: false },
+      ...usualSyn({ mss: parseInteger('the MSS', values.mss, 0, 65535) }),
       counter: kernels[0].clock.cookieCounter(DEFAULT_TIME_NS),
     };
     const flags = { 'client-isn': values.isn, mss: values.mss, ...hostFlags(values) };

@@ -2,6 +2,7 @@
 import type { Routine } from '../arch/loads.js';
 import type { Machine } from '../arch/machine.js';
 import {
+  argumentBytes,
   constantLengthMessage,
   hsiphashVariant,
   runSipHash,
@@ -29,6 +30,7 @@ import {
   SIPHASH_2_4,
   type SipVariant,
 } from '../core/siphash.js';
+import { parseUint32, parseUint64 } from '../core/text.js';
 
 export interface HashJob {
   readonly machine: Machine;
@@ -180,4 +182,13 @@ export function benchmarkSum(hash: HashFunction, job: HashJob, max: number): Has
       BigInt(`0x${hash.run({ ...job, data: new Uint8Array(length) }).value}`);
   }
   return integerResult(sum, hash.resultBytes ?? 4);
+}
+
+/** The message that an `_Nu32` or `_Nu64` form makes of the numbers someone wrote. */
+export function parseArguments(what: string, size: 4 | 8, values: readonly unknown[]): Uint8Array {
+  const parse = size === 8 ? parseUint64 : parseUint32;
+  return argumentBytes(
+    size,
+    values.map((value) => parse(what, value)),
+  );
 }

@@ -5,6 +5,7 @@ import { jhash } from '../core/jhash.js';
 import { MD5_INITIAL_STATE, md5Compress } from '../core/md5.js';
 import { SHA1_INITIAL_STATE, sha1Compress } from '../core/sha1.js';
 import { HALFSIPHASH_1_3, SIPHASH_1_3, SIPHASH_2_4, type SipVariant } from '../core/siphash.js';
+import { keysOf } from '../core/text.js';
 import type { Machine } from './machine.js';
 import { runSipHash } from './siphash.js';
 import { pairAlu } from './word-pairs.js';
@@ -84,7 +85,7 @@ const RUNS = {
 } satisfies Record<string, CountedRun>;
 
 export type CountedHash = keyof typeof RUNS;
-export const COUNTED_HASHES = Object.keys(RUNS) as CountedHash[];
+export const COUNTED_HASHES = keysOf(RUNS);
 
 export function countOperations(
   hash: CountedHash,

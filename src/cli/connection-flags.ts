@@ -91,7 +91,7 @@ export function timeOf({ time }: { time?: string }): bigint | undefined {
   return time === undefined ? undefined : parseTime(time);
 }
 
-/** When a cookie is made or checked: a counter, a time, both or neither. */
+/** When a cookie is made or checked: a counter, a time or neither. */
 export function minuteOf(
   flags: MinuteFlags,
   { config }: Kernel,

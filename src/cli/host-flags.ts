@@ -2,7 +2,8 @@
 import type { Command } from 'commander';
 import { machineFor } from '../arch/machine.js';
 import { SecseqError } from '../core/errors.js';
-import { oneOf, parseInteger, quote } from '../core/text.js';
+import { oneOf, quote } from '../core/text.js';
+import { parseHz } from '../kernel/clock.js';
 import { configureHost, type HostConfig, type HostOptions } from '../kernel/host-config.js';
 import { DEFAULT_KERNEL, KERNEL_NAMES } from '../kernel/profiles.js';
 import { chooseKernel } from '../kernel/releases.js';
@@ -101,7 +102,7 @@ export async function readHostFlags(
       kernel: profile.name,
       release: note ? kernel.trim() : flags.kernel === undefined ? file.release : undefined,
       arch,
-      hz: flags.hz === undefined ? file.hz : parseInteger('--hz', flags.hz, 1, 10_000),
+      hz: flags.hz === undefined ? file.hz : parseHz('--hz', flags.hz),
       seed: flags.seed,
       secrets: given ? { ...file.secrets, ...given } : file.secrets,
       sysctl: { ...file.sysctl, ...Object.fromEntries(settingsOf('--sysctl', flags.sysctl)) },

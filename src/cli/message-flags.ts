@@ -1,9 +1,9 @@
 // The bytes to hash: options of `hash`, which two lessons take too.
 import type { Command } from 'commander';
-import { concat, fromHex, utf8 } from '../core/bytes.js';
+import { fromHex, utf8 } from '../core/bytes.js';
 import { SecseqError, placed } from '../core/errors.js';
 import { parseInteger } from '../core/text.js';
-import { readChunks } from '../node/chunks.js';
+import { readAll } from '../node/chunks.js';
 import { inputName } from '../node/file-errors.js';
 
 export interface MessageFlags {
@@ -47,16 +47,9 @@ export async function readWhole(
   purpose: string,
 ): Promise<Uint8Array> {
   if (typeof source !== 'string') return source;
-  const pieces: Uint8Array[] = [];
-  let size = 0;
   try {
-    for await (const chunk of readChunks(source)) {
-      if ((size += chunk.length) > limit)
-        throw new SecseqError(`over the limit of ${limit} bytes for ${purpose}`);
-      pieces.push(new Uint8Array(chunk));
-    }
+    return await readAll(source, limit, `over the limit of ${limit} bytes for ${purpose}`);
   } catch (error) {
     throw placed(inputName(source), error);
   }
-  return concat(pieces);
 }

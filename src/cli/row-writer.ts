@@ -39,8 +39,8 @@ export class RowWriter {
       -2,
     );
     if (context.format === 'table' && context.isTerminal && width > process.stdout.columns) {
-      for (const cells of columns)
-        context.out.writeText(`${alignRow(cells, columnWidths(columns), [])}\n`);
+      const widths = columnWidths(columns);
+      for (const cells of columns) context.out.writeText(`${alignRow(cells, widths, [])}\n`);
       return;
     }
     for (const row of rows) writer.write(row);

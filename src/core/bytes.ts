@@ -28,6 +28,10 @@ export function fromHex(what: string, text: string): Uint8Array {
   return Uint8Array.from(digits.match(/../g) ?? [], (pair) => parseInt(pair, 16));
 }
 
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  return Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+}
+
 export function requireLength(what: string, bytes: Uint8Array, length: number): Uint8Array {
   if (bytes.length === length) return bytes;
   throw new SecseqError(

@@ -1,5 +1,6 @@
 // The JavaScript side of assembly/engine.ts. It speeds up bulk work and defines nothing: property
 // tests hold it equal to the reference code.
+import { fromBase64 } from './bytes.js';
 import { CHACHA_BLOCK_BYTES, advanceCounter, type ChaChaRounds } from './chacha.js';
 import { WASM_BASE64 } from './engine.generated.js';
 import { MD5_SINES } from './md5.js';
@@ -20,9 +21,7 @@ interface WasmModule<Exports> {
 const compiled = new Map<string, WebAssembly.Module>();
 
 function compile(base64: string): WebAssembly.Module {
-  const module =
-    compiled.get(base64) ??
-    new WebAssembly.Module(Uint8Array.from(atob(base64), (c) => c.charCodeAt(0)));
+  const module = compiled.get(base64) ?? new WebAssembly.Module(fromBase64(base64));
   compiled.set(base64, module);
   return module;
 }

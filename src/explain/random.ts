@@ -1,15 +1,10 @@
 import { range } from '../core/integers.js';
 import { formatDuration } from '../inet/time.js';
+import { compromiseKernel } from '../kernel/compromise.js';
 import type { Kernel } from '../kernel/kernel.js';
-import {
-  DEFAULT_PID,
-  randomEnvironment,
-  randomRows,
-  scheduledCall,
-  type RandomSeries,
-} from '../kernel/random-calls.js';
-import { ATTACKERS, runCompromise, type Attacker, type Exposure } from '../random/compromise.js';
-import { PROSE_NOTICE, RNG_NAMES, bootRng, isProse, type RngName } from '../random/designs.js';
+import { randomRows, type RandomSeries } from '../kernel/random-calls.js';
+import { ATTACKERS, type Attacker } from '../random/compromise.js';
+import { PROSE_NOTICE, RNG_NAMES, isProse, type RngName } from '../random/designs.js';
 import { heading, panels, prose, table, type Block, type Lesson, type Panel } from './blocks.js';
 
 const HOW: Record<RngName, string> = {
@@ -30,7 +25,7 @@ const HOW: Record<RngName, string> = {
     'Batching, where each refill overwrites the key that made it, and each word is wiped once used.',
 };
 
-const THEFT = { count: 40, after: 18, intervalNs: 25e9 };
+const THEFT = { count: 40, after: 18, interval: '25s' };
 const SHOWN_CALLS = 8;
 
 const marked = (name: RngName): string => (isProse(name) ? `${name}*` : name);
@@ -74,28 +69,10 @@ function seriesPanel(kernel: Kernel, series: RandomSeries): Panel {
   };
 }
 
-function exposures(kernel: Kernel, rng: RngName, attacker: Attacker): Exposure[] {
-  const env = randomEnvironment(kernel);
-  const schedule = {
-    startNs: kernel.defaultTimeNs,
-    intervalNs: THEFT.intervalNs,
-    cpus: 1,
-    pid: DEFAULT_PID,
-  };
-  const calls = range(THEFT.count).map((index) => scheduledCall(kernel, schedule, index));
-  return runCompromise(bootRng(rng, env).words, env, {
-    op: 'long',
-    calls,
-    after: THEFT.after,
-    attacker,
-  });
-}
-
 function theftStrips(kernel: Kernel, names: readonly RngName[], attacker: Attacker): Block {
   const strip = (rng: RngName): string => {
-    const cells: string[] = exposures(kernel, rng, attacker).map(({ revealedBy }) =>
-      revealedBy ? '#' : '.',
-    );
+    const { outputs } = compromiseKernel(kernel, { ...THEFT, rng, attacker });
+    const cells: string[] = outputs.map(({ revealedBy }) => (revealedBy ? '#' : '.'));
     return cells.toSpliced(THEFT.after, 0, '|').join('');
   };
   return {
@@ -118,7 +95,7 @@ export function randomLesson(
         This was the most argued part of the patchset, and what was merged in its place uses no SipHash at all.`),
       panels(kernels, (each) => seriesPanel(each, series)),
       heading('What one stolen state reveals'),
-      prose(`One CPU makes ${THEFT.count} calls, ${formatDuration(THEFT.intervalNs)} apart. After call ${THEFT.after} its state
+      prose(`One CPU makes ${THEFT.count} calls, ${THEFT.interval} apart. After call ${THEFT.after} its state
         leaks, with any shared key. The attacker ${ATTACKERS['all-inputs']}, and really runs the stolen copy:
         forwards, and again from boot.`),
       theftStrips(kernel, RNG_NAMES, 'all-inputs'),

@@ -1,5 +1,6 @@
 // A kernel's three clocks, tied together at one instant.
 import { floorDiv, low32, lowBits } from '../core/integers.js';
+import { parseInteger } from '../core/text.js';
 import { NS_PER_SECOND } from '../inet/time.js';
 import { bootJiffies } from '../random/generator.js';
 
@@ -54,4 +55,8 @@ export class Clock {
   cookieCounter(timeNs: bigint): number {
     return cookieCounter(this.jiffies(timeNs), this.hz);
   }
+}
+
+export function parseHz(what: string, value: unknown): number {
+  return parseInteger(what, value, 1, 10_000);
 }

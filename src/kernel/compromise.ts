@@ -5,6 +5,7 @@ import { parseDuration } from '../inet/time.js';
 import { ATTACKERS, runCompromise, type Attacker, type Exposure } from '../random/compromise.js';
 import { PROSE_NOTICE, RNG_NAMES, bootRng, isProse, type RngName } from '../random/designs.js';
 import type { Host } from './host.js';
+import type { Kernel } from './kernel.js';
 import { DEFAULT_PID, randomEnvironment, scheduledCall } from './random-calls.js';
 
 export interface CompromiseOptions {
@@ -31,7 +32,10 @@ export interface Compromise {
 
 /** Boots the host's generator afresh, leaks one CPU's state, and runs the attack. */
 export function compromise(host: Host, options: CompromiseOptions = {}): Compromise {
-  const kernel = host.model;
+  return compromiseKernel(host.model, options);
+}
+
+export function compromiseKernel(kernel: Kernel, options: CompromiseOptions): Compromise {
   const rng = oneOf('generator', options.rng ?? kernel.profile.rng, RNG_NAMES);
   const attacker = oneOf('attacker', options.attacker ?? 'all-inputs', keysOf(ATTACKERS));
   const count = parseInteger('count', options.count ?? 40, 1, 10_000);

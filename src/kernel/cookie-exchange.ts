@@ -16,6 +16,15 @@ export interface Offer extends CookieOptions {
   readonly timestamps: boolean;
 }
 
+/** The SYN of a Linux client on Ethernet, less what `changes` says otherwise. */
+export function usualSyn(changes: Partial<Offer> & { mss?: number } = {}): {
+  mss: number;
+  offer: Offer;
+} {
+  const { mss = 1460, wscale = 7, sack = true, timestamps = true, ecn = false } = changes;
+  return { mss, offer: { wscale, sack, timestamps, ecn } };
+}
+
 /** What a listener takes up of an offer: tcp_parse_options() and tcp_ecn_create_request(). */
 export function agreeTo(offer: Offer, sysctl: Sysctls): Offer {
   return {

@@ -3,8 +3,8 @@ import { machineFor, type KernelConfig, type Machine } from '../arch/machine.js'
 import { fromHex, requireLength } from '../core/bytes.js';
 import { SecseqError } from '../core/errors.js';
 import { SeededStream } from '../core/seeded.js';
-import { oneOf, parseInteger } from '../core/text.js';
-import { DEFAULT_HZ, defaultReading, type ClockReading } from './clock.js';
+import { oneOf } from '../core/text.js';
+import { DEFAULT_HZ, defaultReading, parseHz, type ClockReading } from './clock.js';
 import {
   DEFAULT_KERNEL,
   SECRET_NAMES,
@@ -88,7 +88,7 @@ export function configureHost(options: HostOptions): HostConfig {
   const { secrets, state } = options;
   const seed = options.seed === undefined ? null : String(options.seed);
   const { profile } = chooseKernel(options.kernel ?? DEFAULT_KERNEL);
-  const hz = parseInteger('hz', options.hz ?? DEFAULT_HZ, 1, 10_000);
+  const hz = parseHz('hz', options.hz ?? DEFAULT_HZ);
   if (seed === null && !secrets) throw new SecseqError('a host needs a seed or secrets');
   const simulated = secrets ? null : seed;
   const derivedPerturb = simulated === null ? null : derivePerturbTable(simulated);

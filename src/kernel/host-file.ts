@@ -14,6 +14,7 @@ import {
   quote,
 } from '../core/text.js';
 import { PERTURB_ENTRIES } from '../net/port-search.js';
+import { parseHz } from './clock.js';
 import type { HostConfig, HostOptions } from './host-config.js';
 
 const FORMAT = 1;
@@ -92,7 +93,7 @@ export function parseHostFile(text: string, onWarning?: (message: string) => voi
   return {
     kernel,
     arch: arch ?? undefined,
-    hz: hz == null ? undefined : parseInteger('hz', hz, 1, 10_000),
+    hz: hz == null ? undefined : parseHz('hz', hz),
     release: release ?? undefined,
     secrets: Object.fromEntries(
       Object.entries(secrets ?? {}).filter(([, value]) => value !== null),

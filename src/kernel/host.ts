@@ -15,6 +15,7 @@ import {
   keptByCookie,
   lostOptions,
   optionNames,
+  usualSyn,
 } from './cookie-exchange.js';
 import { configureHost, type HostOptions } from './host-config.js';
 import { Kernel } from './kernel.js';
@@ -122,16 +123,15 @@ export class Host {
   /** `src` is the client, as in the SYN. */
   makeCookie(connection: Connection, request: CookieRequest): Cookie {
     const { model } = this;
-    const { wscale = 7, sack = true, timestamps = true, ecn = false } = request;
+    const syn = usualSyn(request);
+    const { wscale } = syn.offer;
     const offer = {
+      ...syn.offer,
       wscale: wscale === null ? null : parseInteger('wscale', wscale, 0, 14),
-      sack,
-      timestamps,
-      ecn,
     };
     const tuple = parseConnection(connection);
     const counter = this.counterOf(request);
-    const mss = parseInteger('mss', request.mss ?? 1460, 0, 65535);
+    const mss = parseInteger('mss', syn.mss, 0, 65535);
     const kept = keptByCookie(agreeTo(offer, model.config.sysctl));
     const knowsTime = request.counter === undefined || request.time !== undefined;
     const tsval = (): number =>

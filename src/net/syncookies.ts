@@ -33,7 +33,8 @@ export function assembleCookie(
 
 type CookieCheck =
   | { readonly outcome: 'valid'; readonly age: number; readonly mss: number }
-  | { readonly outcome: 'expired' | 'premature'; readonly age: number }
+  // The age is negative for a cookie made after the time of the check.
+  | { readonly outcome: 'expired'; readonly age: number }
   | { readonly outcome: 'forged' };
 
 /** The two halves of one address family's secret, each keying the same hash. */
@@ -90,7 +91,7 @@ export class SynCookies {
     for (const turns of [1, 2, 3, 4, 5, -1]) {
       const otherAge = age + 256 * turns;
       if (this.unseal(tuple, unmasked, (counter - otherAge) >>> 0) !== null) {
-        return { outcome: otherAge < 0 ? 'premature' : 'expired', age: otherAge };
+        return { outcome: 'expired', age: otherAge };
       }
     }
     return { outcome: 'forged' };

@@ -2,6 +2,7 @@
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { concat } from '../core/bytes.js';
+import { SecseqError } from '../core/errors.js';
 import { PacketEngine } from '../wire/packet-engine.js';
 import { asFileError } from './file-errors.js';
 
@@ -35,6 +36,17 @@ export async function* readChunks(path: string, onProgress?: OnProgress): Chunks
   } finally {
     if (fd !== undefined && path !== '-') closeSync(fd);
   }
+}
+
+/** All of an input that must be small. `refusal` names the limit. */
+export async function readAll(path: string, limit: number, refusal: string): Promise<Uint8Array> {
+  const pieces: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of readChunks(path)) {
+    if ((size += chunk.length) > limit) throw new SecseqError(refusal);
+    pieces.push(new Uint8Array(chunk));
+  }
+  return concat(pieces);
 }
 
 /** At least the first `length` bytes, if there are that many, and the whole stream again. */

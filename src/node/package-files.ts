@@ -5,5 +5,5 @@ export function packagePath(path: string): string {
   return fileURLToPath(new URL(`../../${path}`, import.meta.url));
 }
 
-/** The recorded boot that the demo, the lessons and the lab open with. */
+/** The recorded boot that the demo replays. */
 export const DEMO_BOOT = 'fixtures/boots/v7-x86_64';

@@ -1,7 +1,6 @@
 // Bytes to text. encoding-sniffer deals with byte-order marks and UTF-16.
 import { DecodeStream, decodeBuffer } from 'encoding-sniffer';
-import { SecseqError } from '../core/errors.js';
-import { readChunks, type Chunks } from './chunks.js';
+import { readAll, type Chunks } from './chunks.js';
 
 // Three bytes hold any byte-order mark, and keep the sniffer from looking for HTML.
 const SNIFFING = { defaultEncoding: 'utf-8', maxBytes: 3 };
@@ -21,12 +20,6 @@ export async function* decodeText(chunks: Chunks): AsyncGenerator<string> {
 }
 
 export async function readText(path: string, what: string, limitMiB: number): Promise<string> {
-  const pieces: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of readChunks(path)) {
-    if ((size += chunk.length) > limitMiB * 2 ** 20)
-      throw new SecseqError(`over the limit of ${limitMiB} MiB for ${what}`);
-    pieces.push(Buffer.from(chunk));
-  }
-  return decodeBuffer(Buffer.concat(pieces), SNIFFING);
+  const refusal = `over the limit of ${limitMiB} MiB for ${what}`;
+  return decodeBuffer(Buffer.from(await readAll(path, limitMiB * 2 ** 20, refusal)), SNIFFING);
 }

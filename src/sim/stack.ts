@@ -104,8 +104,7 @@ export class Stack {
 
   receive(segment: Segment): void {
     const { proto, tuple } = segment;
-    const table = proto === 'tcp' ? this.connections.tcp : this.connections.dccp;
-    const socket = table.get(tuple) ?? this.listenerFor(proto, tuple);
+    const socket = this.connections[proto].get(tuple) ?? this.listenerFor(proto, tuple);
     if (socket) return socket.receive(segment);
     this.network.count('closedPort', tuple);
     const isReset =

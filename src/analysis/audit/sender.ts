@@ -42,7 +42,7 @@ export class Sender {
     this.startNs ??= timeNs;
     if (this.ports.length < MAX_SAMPLES) this.ports.push(tuple.sport);
     const sample: KeptSample = {
-      seconds: Number((timeNs ?? 0n) - (timeNs === null ? 0n : (this.startNs ?? 0n))) / 1e9,
+      seconds: timeNs === null ? 0 : Number(timeNs - (this.startNs ?? timeNs)) / 1e9,
       isn: mod(seq, 2 ** 32),
       tuple: fingerprint(tuple, 0),
       lessClientIsn: mod(seq - (ack ?? NaN), 2 ** 32),
@@ -51,7 +51,10 @@ export class Sender {
     this.noteRepeat(sample);
     if (this.samples.length === MAX_SAMPLES) return;
     const sameTuple = this.samples.findLast((earlier) => earlier.tuple === sample.tuple);
-    if (sameTuple) sample.reuse = this.isLinuxReuse(sameTuple, sample) ? 'linux' : 'other';
+    if (sameTuple) {
+      sample.step = wrapped(sample.isn - sameTuple.isn);
+      sample.reuse = this.isLinuxReuse(sameTuple, sample, sample.step) ? 'linux' : 'other';
+    }
     this.samples.push(sample);
   }
 
@@ -87,8 +90,7 @@ export class Sender {
   }
 
   /** The same hash on a later clock, or the same cookie for a new client ISN. Neither is a flaw. */
-  private isLinuxReuse(earlier: KeptSample, later: KeptSample): boolean {
-    const step = (later.step = wrapped(later.isn - earlier.isn));
+  private isLinuxReuse(earlier: KeptSample, later: KeptSample, step: number): boolean {
     if (step === 0) return false;
     const isSameCookie = Math.abs(later.lessClientIsn - earlier.lessClientIsn) < 4;
     if (this.role === 'server' && isSameCookie && Math.abs(step) >= 4) return true;

@@ -1,26 +1,20 @@
 // hashes.jsonl and dirhash.jsonl
 import { machineFor } from '../../arch/machine.js';
-import { argumentBytes } from '../../arch/siphash.js';
 import { hex, requireLength, toHex, wordsToBytes } from '../../core/bytes.js';
 import { parseRounds } from '../../core/chacha.js';
 import { SecseqError } from '../../core/errors.js';
 import { range } from '../../core/integers.js';
-import { keysOf, oneOf, parseInteger, parseUint32, parseUint64 } from '../../core/text.js';
+import { keysOf, oneOf, parseInteger } from '../../core/text.js';
 import { DIRHASH_NAMES, dirHash, hashVersion, parseUuid } from '../../fs/dirhash.js';
 import { chooseKernel } from '../../kernel/releases.js';
-import { HASH_FUNCTIONS, benchmarkSum, type HashJob } from '../hash-functions.js';
+import { HASH_FUNCTIONS, benchmarkSum, parseArguments, type HashJob } from '../hash-functions.js';
 import type { Fields, Line, VectorKind } from './line.js';
 
 const FUNCTION_NAMES = keysOf(HASH_FUNCTIONS);
 
 function inputOf(fn: string, line: Line): Partial<HashJob> {
   const { args } = HASH_FUNCTIONS[fn];
-  if (args) {
-    const values = line
-      .list('args')
-      .map((value) => (args[0] === 8 ? parseUint64 : parseUint32)('args', value));
-    return { data: argumentBytes(args[0], values) };
-  }
+  if (args) return { data: parseArguments('args', args[0], line.list('args')) };
   switch (fn) {
     case 'md5_transform':
       return { state: line.words('state'), data: wordsToBytes(line.words('words'), 'little') };

@@ -15,6 +15,7 @@ import { randomLesson } from '../../explain/random.js';
 import { MAX_LESSON_BYTES, sipHashLesson, type SipQuestion } from '../../explain/siphash.js';
 import { whyLesson } from '../../explain/why.js';
 import { parseEnds } from '../../inet/parse.js';
+import { usualSyn } from '../../kernel/cookie-exchange.js';
 import { configureHost } from '../../kernel/host-config.js';
 import { Kernel } from '../../kernel/kernel.js';
 import {
@@ -153,13 +154,7 @@ const TOPICS: Record<string, Topic> = {
     async teach(request) {
       const { args, flags } = request;
       const { tuple } = parseEnds(...args);
-      const {
-        mss = 1460,
-        wscale = 7,
-        sack = true,
-        timestamps = true,
-        ecn = false,
-      } = synOptionsOf(flags);
+      const syn = usualSyn(synOptionsOf(flags));
       const kernels = await kernelsOf(request);
       const [first] = kernels;
       const when = minuteOf(flags, first);
@@ -167,8 +162,7 @@ const TOPICS: Record<string, Topic> = {
       const question = {
         tuple,
         clientIsn: parseUint32('--client-isn', flags.clientIsn),
-        mss,
-        offer: { wscale, sack, timestamps, ecn },
+        ...syn,
         counter,
       };
       return cookieLesson(kernels, question, sameHost(request));

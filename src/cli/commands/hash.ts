@@ -6,17 +6,17 @@ import { Option, type Command } from 'commander';
 import {
   HASH_FUNCTIONS,
   benchmarkSum,
+  parseArguments,
   type HashFunction,
   type HashJob,
   type HashResult,
 } from '../../analysis/hash-functions.js';
 import { streamJhash, streamSipHash } from '../../analysis/hash-stream.js';
-import { argumentBytes } from '../../arch/siphash.js';
 import { bytesToWords, requireLength, toHex } from '../../core/bytes.js';
 import { parseRounds } from '../../core/chacha.js';
 import { SecseqError, placed } from '../../core/errors.js';
 import { readSipKey } from '../../core/siphash.js';
-import { keysOf, oneOf, parseInteger, parseUint32, parseUint64 } from '../../core/text.js';
+import { keysOf, oneOf, parseInteger, parseUint32 } from '../../core/text.js';
 import { readChunks } from '../../node/chunks.js';
 import { inputName } from '../../node/file-errors.js';
 import { Context, addRowOptions } from '../context.js';
@@ -115,10 +115,10 @@ async function compute(
       parseInteger('--sum', flags.sum, 0, 4096),
     );
   if (hash.args && flags.args !== undefined) {
-    const values = flags.args
-      .split(',')
-      .map((value) => (hash.args?.[0] === 8 ? parseUint64 : parseUint32)('--args', value));
-    return hash.run({ ...job, data: argumentBytes(hash.args[0], values) });
+    return hash.run({
+      ...job,
+      data: parseArguments('--args', hash.args[0], flags.args.split(',')),
+    });
   }
   const source = messageSource(text, flags) ?? '-';
   if (typeof source !== 'string' || flags.trace || !hash.anyLength) {
