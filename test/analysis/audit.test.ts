@@ -203,6 +203,72 @@ describe('64 samples flag', () => {
   });
 });
 
+describe('on reused tuples', () => {
+  const verdictOf = (name, generate, options, change = (packet) => packet) => {
+    const random = new SeededStream('reuse', name);
+    return audit(connections(random, generate(random), options).map(change)).verdict;
+  };
+
+  test.each([
+    ['16 varying bits', (r) => () => r.below(65536)],
+    [
+      'steps of up to 1000',
+      (r, x = 1e6) =>
+        () =>
+          (x += 1 + r.below(1000)),
+    ],
+    [
+      'a noisy 4 us clock',
+      (r) =>
+        ({ seconds }) =>
+          250e3 * seconds + r.below(64),
+    ],
+  ])('%s a millisecond apart do not pass for Linux', (name, generate) => {
+    for (const ports of [1, 2, 8])
+      expect(verdictOf(name, generate, { ports, scales: [0.001] })).toMatch(/^(weak|predictable)/);
+  });
+
+  test.each([1, 4])('Linux on %i ports passes with times in whole seconds', (ports) => {
+    const kernel = new Kernel(configureHost({ seed: 'coarse' }));
+    const linux =
+      () =>
+      ({ tuple, timeNs }) =>
+        kernel.isn('tcp', tuple, timeNs);
+    const coarsen = (packet) => ({
+      ...packet,
+      timeNs: packet.timeNs - (packet.timeNs % 10n ** 9n),
+    });
+    for (const scale of [0.03, 0.7, 3.3])
+      expect(verdictOf('coarse', linux, { ports, scales: [scale] }, coarsen)).toBe(
+        'no-weakness-found',
+      );
+  });
+
+  test.each([2, 8])("RFC 6528's hash and 4 us clock pass on %i ports", (ports) => {
+    const rfc =
+      (r, hashes = range(8).map(() => r.uint32())) =>
+      ({ i, seconds }) =>
+        hashes[i % ports] + 250e3 * seconds;
+    for (const scale of [0.002, 0.1, 30])
+      expect(verdictOf('rfc', rfc, { ports, scales: [scale] })).toBe('no-weakness-found');
+  });
+});
+
+test("a burst of 6.1's cookies looks like cookies, and its plain SYN-ACKs do not", async () => {
+  const cookieLike = async (mode) => {
+    const pcap = scratch('');
+    secseq([
+      'handshake --seed s --kernel 6.1 --count 1000 --sysctl',
+      `tcp_syncookies=${mode}`,
+      '--pcap',
+      [pcap],
+    ]);
+    return (await auditFiles([pcap])).find(({ role }) => role === 'server').cookie_like;
+  };
+  expect(await cookieLike(2)).toBeGreaterThan(900);
+  expect(await cookieLike(1)).toBe(0);
+});
+
 test('none of 1,000 random or Linux senders is flagged', () => {
   const rows = range(1000).map((seed) => {
     const random = new SeededStream(String(seed), 'sound');

@@ -6,6 +6,8 @@ import { TCP_FLAGS, type Packet } from '../../wire/packet.js';
 export class CookieSigns {
   private answered = 0;
   private optionsInTsval = 0;
+  /** Cookies made within 64 ticks share a TSval, so these prove nothing on their own. */
+  private sameTsval = 0;
   private optionsDropped = 0;
   private supportsOptions = false;
   private last = { residue: NaN, tsval: NaN };
@@ -26,16 +28,17 @@ export class CookieSigns {
     // zero on 4.x, and the same for each pair of addresses on 6.1.
     const ecn = ((flags ?? 0) & TCP_FLAGS.ECE) !== 0;
     const residue = mod(options.tsval - optionBits({ wscale, sack: options.sack, ecn }), 64);
-    if (residue === 0 || (residue === this.last.residue && options.tsval !== this.last.tsval))
-      this.optionsInTsval++;
+    if (residue !== 0 && options.tsval === this.last.tsval) this.sameTsval++;
+    else if (residue === 0 || residue === this.last.residue) this.optionsInTsval++;
     this.last = { residue, tsval: options.tsval };
   }
 
   get count(): number {
     // Any TSval shows the sign once in 32 times, and some servers never use SACK or scaling.
-    const isBeyondChance = this.optionsInTsval >= 4 + this.answered / 12;
+    const isBeyondChance = this.optionsInTsval >= 4 + (this.answered - this.sameTsval) / 12;
     return (
-      (isBeyondChance ? this.optionsInTsval : 0) + (this.supportsOptions ? this.optionsDropped : 0)
+      (isBeyondChance ? this.optionsInTsval + this.sameTsval : 0) +
+      (this.supportsOptions ? this.optionsDropped : 0)
     );
   }
 }

@@ -117,7 +117,7 @@ function judge(sender: Sender): Finding {
     repetition(sender, true) ??
     firstPattern(VAGUE_PATTERNS, samples) ??
     repetition(sender, false);
-  const caveat = sender.samples.slice(1).every(({ reuse }) => reuse)
+  const caveat = sender.samples.slice(1).every(({ earlier }) => earlier)
     ? '. All share one tuple so a hash of the tuple would not show'
     : '';
   if (finding) return { ...finding, evidence: finding.evidence + caveat };
@@ -133,7 +133,7 @@ function judge(sender: Sender): Finding {
     !sender.hasTimes && 'The input has no times so a clock could not be tried',
     connections > MAX_SAMPLES && `Only the first ${MAX_SAMPLES} were tried for patterns`,
     reusedTuples > 0 &&
-      `${plural(reusedTuples, 'connection')} reused a tuple and moved on as Linux does; new source ports would tell more`,
+      `${plural(reusedTuples, 'connection')} reused a tuple and moved on as a hash plus a clock does; new source ports would tell more`,
   ];
   return {
     ...nothing,
