@@ -1,6 +1,7 @@
 // The five machines, and the three kernel options that change what they do.
 import type { ByteOrder } from '../core/bytes.js';
-import { keysOf, oneOf } from '../core/text.js';
+import { SecseqError } from '../core/errors.js';
+import { keysOf, oneOf, quote } from '../core/text.js';
 
 export type ArchName = 'x86_64' | 'i386' | 'arm' | 'mips' | 's390x';
 
@@ -54,6 +55,8 @@ export function machineFor(
   };
   for (const [option, value] of Object.entries(overrides)) {
     const known = oneOf('config option', option.replace(/^CONFIG_/i, ''), keysOf(config));
+    if (value !== undefined && typeof value !== 'boolean')
+      throw new SecseqError(`config option ${known} is true or false, not ${quote(value)}`);
     config[known] = value ?? config[known];
   }
   return { name, wordBits, order, cycleCounterBits, charIsSigned, config };

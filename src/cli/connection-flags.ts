@@ -4,7 +4,7 @@ import { parseInteger, parseUint32, parseUint64 } from '../core/text.js';
 import type { Tuple } from '../inet/address.js';
 import { DEFAULT_CLIENT, DEFAULT_SERVER, type Ends } from '../inet/parse.js';
 import { parseTime } from '../inet/time.js';
-import { unlessMissing } from '../core/errors.js';
+import { unlessMissing, type Reporter } from '../core/errors.js';
 import { cookieCounter } from '../kernel/clock.js';
 import { Kernel } from '../kernel/kernel.js';
 import type { SynOptions } from '../sim/tcp-client.js';
@@ -95,10 +95,21 @@ export function timeOf({ time }: { time?: string }): bigint | undefined {
 export function minuteOf(
   flags: MinuteFlags,
   { config }: Kernel,
+  reporter: Reporter,
 ): { time?: bigint; counter?: number } {
   if (flags.counter !== undefined) return { counter: parseUint32('--counter', flags.counter) };
-  if (flags.jiffies === undefined) return { time: timeOf(flags) };
-  return { counter: cookieCounter(parseUint64('--jiffies', flags.jiffies), config.hz) };
+  if (flags.jiffies !== undefined)
+    return { counter: cookieCounter(parseUint64('--jiffies', flags.jiffies), config.hz) };
+  const time = timeOf(flags);
+  if (
+    time !== undefined &&
+    config.clock &&
+    time < config.clock.realtimeNs - config.clock.monotonicNs
+  )
+    reporter.warn(
+      '--time is before this host booted, so its tick count is run backwards and may wrap',
+    );
+  return { time };
 }
 
 /** With no port typed, the connection has the one that the last kernel's connect() would take. */

@@ -29,6 +29,12 @@ export function offsetOf({ offset }: MessageFlags): number | undefined {
   return offset === undefined ? undefined : parseInteger('--offset', offset, 0, 4095);
 }
 
+/** Node replaces the bytes of an argument that are not UTF-8, so they cannot be hashed as typed. */
+export function argumentText(text: string): Uint8Array {
+  if (!text.includes('\ufffd')) return utf8(text);
+  throw new SecseqError('the argument is not UTF-8, or holds U+FFFD; give its bytes with --hex');
+}
+
 /** Bytes from the command line, the path to read them from, or neither. */
 export function messageSource(
   text: string | undefined,
@@ -38,7 +44,7 @@ export function messageSource(
     throw new SecseqError('give only one of TEXT, --hex and --file');
   }
   if (hex !== undefined) return fromHex('--hex', hex);
-  return text === undefined || text === '-' ? (text ?? file) : utf8(text);
+  return text === undefined || text === '-' ? (text ?? file) : argumentText(text);
 }
 
 export async function readWhole(

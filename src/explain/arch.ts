@@ -67,8 +67,8 @@ export function archLesson(
         because the kernel reads the key as native words. hsiphash changes with both: 32-bit machines use HalfSipHash.`),
       table(['machine', 'bits', 'order', variant.title, 'hsiphash'], values),
       heading('Alignment changes the path, never the value'),
-      prose(`A misaligned load traps on mips, so the kernel has a second routine for such pointers. x86_64 reads the
-        last few bytes with one masked 8-byte load; the others piece them together.`),
+      prose(`A misaligned load traps on mips, so the kernel has a second routine for such pointers. A 64-bit machine
+        with DCACHE_WORD_ACCESS reads the last few bytes in one masked 8-byte load; others piece them together.`),
       table(['machine', 'offset', 'routine', 'loads, in bytes'], paths),
       heading('What 32 bits cost'),
       prose(`Counted by running each hash on this input. On 32 bits, each 64-bit addition, XOR and rotation takes two

@@ -86,9 +86,9 @@ function cookiePanel(kernel: Kernel, { tuple, clientIsn, mss, counter }: CookieQ
   };
 }
 
-function optionSteps(kernel: Kernel, { offer }: CookieQuestion): Block[] {
+function optionSteps(kernels: readonly Kernel[], { offer }: CookieQuestion): Block[] {
   const row = (label: string, offered: Offer): string[] => {
-    const kept = keptByCookie(agreeTo(offered, kernel.config.sysctl));
+    const kept = keptByCookie(agreeTo(offered, kernels[0].config.sysctl));
     const bits = kept.timestamps ? optionBits(kept).toString(2).padStart(6, '0') : '-';
     return [
       label,
@@ -97,10 +97,17 @@ function optionSteps(kernel: Kernel, { offer }: CookieQuestion): Block[] {
       lostOptions(offered, kept).join(' ') || '-',
     ];
   };
+  const offsetting = kernels
+    .filter(({ profile }) => profile.cookieTsOffset)
+    .map(({ profile }) => profile.name);
+  const offsetRemark =
+    offsetting.length === 0
+      ? ''
+      : ` On ${offsetting.join(' and ')} a secret offset is then added, so the wire shows other bits.`;
   return [
     heading('What is kept, and what is lost'),
     prose(`The other options ride in the low six bits of the SYN-ACK's timestamp, which the client echoes:
-      ECN, SACK, and four bits of window scale. With no timestamps they are lost.`),
+      ECN, SACK, and four bits of window scale. With no timestamps they are lost.${offsetRemark}`),
     table(
       ['SYN', 'bits', 'kept', 'lost'],
       [
@@ -129,7 +136,7 @@ export function cookieLesson(
         one of ${MSS_TABLES[familyOf(tuple.src)].join(', ')}. Two hashes, each under half of a secret, stop
         anyone else from making such a number.`),
       panels(kernels, (kernel) => cookiePanel(kernel, question)),
-      ...optionSteps(kernels[0], question),
+      ...optionSteps(kernels, question),
     ],
     next: `secseq flood --rate 1000 --duration 10s --sysctl tcp_syncookies=0 ${hostFlags}`,
   };

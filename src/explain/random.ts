@@ -4,7 +4,7 @@ import { compromiseKernel } from '../kernel/compromise.js';
 import type { Kernel } from '../kernel/kernel.js';
 import { randomRows, type RandomSeries } from '../kernel/random-calls.js';
 import { ATTACKERS, type Attacker } from '../random/compromise.js';
-import { PROSE_NOTICE, RNG_NAMES, isProse, type RngName } from '../random/designs.js';
+import { PROSE_NOTICE, RNG_NAMES, byteDesign, isProse, type RngName } from '../random/designs.js';
 import { heading, panels, prose, table, type Block, type Lesson, type Panel } from './blocks.js';
 
 const HOW: Record<RngName, string> = {
@@ -31,7 +31,8 @@ const SHOWN_CALLS = 8;
 const marked = (name: RngName): string => (isProse(name) ? `${name}*` : name);
 
 function seriesPanel(kernel: Kernel, series: RandomSeries): Panel {
-  const rng = series.rng ?? kernel.profile.rng;
+  const design = series.rng ?? kernel.profile.rng;
+  const rng = series.op === 'bytes' ? byteDesign(design) : design;
   const rows = [...randomRows(kernel, series)];
   const elapsed = (timeNs: string): string =>
     formatDuration(Number(BigInt(timeNs) - series.startNs));

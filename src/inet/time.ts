@@ -32,7 +32,7 @@ function parseQuantity(text: string): bigint | null {
 }
 
 export function parseSignedDuration(what: string, text: string): bigint {
-  const ns = text.trim() === '0' ? 0n : parseQuantity(text);
+  const ns = String(text).trim() === '0' ? 0n : parseQuantity(String(text));
   if (ns !== null) return ns;
   throw new SecseqError(
     `${what} ${quote(text)} is not a duration; give a number and ns, us, ms, s, m, h or d, as in 20ms`,

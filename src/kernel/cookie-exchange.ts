@@ -83,7 +83,7 @@ type AckJudgement =
       readonly options: Offer;
     }
   | {
-      readonly outcome: 'expired' | 'forged' | 'options';
+      readonly outcome: 'disabled' | 'expired' | 'forged' | 'options';
       readonly age: number | null;
       readonly reason: string;
     };
@@ -95,6 +95,9 @@ export function judgeCookieAck(
   ack: CookieAck,
   counter: number,
 ): AckJudgement {
+  const { sysctl } = kernel.config;
+  if (sysctl.tcp_syncookies === 0)
+    return { outcome: 'disabled', age: null, reason: 'tcp_syncookies=0' };
   const check = kernel.cookies(tuple).check(tuple, ack.clientIsn, ack.cookie, counter);
   if (check.outcome === 'forged') {
     const reason =
@@ -112,7 +115,6 @@ export function judgeCookieAck(
   if (ack.tsecr === null)
     return { outcome: 'accepted', age, mss: check.mss, options: NOTHING_KEPT };
 
-  const { sysctl } = kernel.config;
   const echoed = decodeOptions(ack.tsecr - kernel.cookieTsOffset(reversed(tuple)));
   const refusing = refusingSysctl(echoed, sysctl);
   if (refusing !== null) {

@@ -3,7 +3,7 @@ import { machineFor, type KernelConfig, type Machine } from '../arch/machine.js'
 import { fromHex, requireLength } from '../core/bytes.js';
 import { SecseqError } from '../core/errors.js';
 import { SeededStream } from '../core/seeded.js';
-import { oneOf } from '../core/text.js';
+import { oneOf, quote } from '../core/text.js';
 import { DEFAULT_HZ, defaultReading, parseHz, type ClockReading } from './clock.js';
 import {
   DEFAULT_KERNEL,
@@ -34,6 +34,27 @@ export interface HostOptions {
   addresses?: readonly string[];
   /** What `uname -r` printed, as a label. */
   release?: string;
+}
+
+const OPTION_NAMES: readonly string[] = [
+  'kernel',
+  'arch',
+  'hz',
+  'seed',
+  'secrets',
+  'clock',
+  'state',
+  'sysctl',
+  'config',
+  'addresses',
+  'release',
+] satisfies (keyof HostOptions)[];
+
+/** A misspelt option would otherwise give another kernel's values without a word. */
+export function checkOptionNames(options: HostOptions = {}): HostOptions {
+  const unknown = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
+  if (unknown === undefined) return options;
+  throw new SecseqError(`unknown host option ${quote(unknown)}; use ${OPTION_NAMES.join(', ')}`);
 }
 
 export interface HostConfig {

@@ -17,7 +17,7 @@ import {
   optionNames,
   usualSyn,
 } from './cookie-exchange.js';
-import { configureHost, type HostOptions } from './host-config.js';
+import { checkOptionNames, configureHost, type HostOptions } from './host-config.js';
 import { Kernel } from './kernel.js';
 import type { KernelName } from './profiles.js';
 import { DEFAULT_PID, callAt, randomEnvironment } from './random-calls.js';
@@ -80,7 +80,7 @@ export class Host {
   private rng: Rng | undefined;
 
   constructor(options: HostOptions) {
-    this.model = new Kernel(configureHost(options));
+    this.model = new Kernel(configureHost(checkOptionNames(options)));
   }
 
   get kernel(): KernelName {

@@ -73,6 +73,11 @@ function hardware(env: Environment): Generator {
   };
 }
 
+/** The design that serves get_random_bytes() beside this one. */
+export function byteDesign(name: RngName): RngName {
+  return DESIGNS[name].pool === 'crng' ? 'crng' : 'fast-key-erasure';
+}
+
 /** One machine's generators. */
 export interface Rng {
   readonly words: Generator;

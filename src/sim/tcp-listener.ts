@@ -36,6 +36,7 @@ interface Request {
 }
 
 const COOKIE_REFUSALS = {
+  disabled: 'strayAck',
   expired: 'cookieExpired',
   forged: 'cookieForged',
   options: 'cookieOptionsRefused',

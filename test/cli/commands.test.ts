@@ -244,3 +244,28 @@ test('the example runs under ts-node', () => {
   );
   expect(String(output)).toContain('The server read "dogs allowed", and took the MSS to be 536.');
 });
+
+test('a listener with cookies off accepts none', () => {
+  const [{ cookie }] = rowsOf('cookie make --seed s');
+  const check = (mode) =>
+    rowsOf(`cookie check --seed s --cookie ${cookie} --sysctl tcp_syncookies=${mode}`)[0];
+  expect(check(1)).toMatchObject({ accepted: true });
+  expect(check(0)).toMatchObject({ accepted: false, reason: 'tcp_syncookies=0' });
+});
+
+test('a cookie from before the boot gets a warning', () => {
+  expect(secseq('cookie make --seed s --time 2016-12-31T23:59:29Z').stderr).toMatch(
+    'before this host booted',
+  );
+  expect(secseq('cookie make --seed s --time 2016-12-31T23:59:31Z').stderr).toBe('');
+});
+
+test.each(['dirhash', 'hash siphash'])(
+  '%s refuses an argument whose bytes were lost',
+  (command) => {
+    expect(secseq(`${command} a\ufffd`)).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching('--hex'),
+    });
+  },
+);

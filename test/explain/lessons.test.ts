@@ -93,3 +93,9 @@ test.each(['demo', 'class 2b'])(
     ).toEqual([true, false, false]);
   },
 );
+
+test('random bytes are credited to the generator that made them', () => {
+  const { stdout } = secseq('explain random --seed s --op bytes --kernel 4.10');
+  expect(stdout).toMatch('4.10: crng');
+  expect(stdout).not.toMatch('4.10: md5');
+});

@@ -129,3 +129,9 @@ test("a refused cookie says whether it expired or was never this connection's", 
     new Host({ seed: 'test', sysctl: { tcp_sack: 0 } }).checkCookie(CONNECTION, echo).reason,
   ).toMatch('tcp_sack=0');
 });
+
+test.each([
+  [undefined, 'needs a seed or secrets'],
+  [{ seed: 's', kernal: '4.10' }, 'unknown host option "kernal"'],
+  [{ seed: 's', config: { ARCH_RANDOM: 'n' } }, 'true or false'],
+])('Host refuses %j', (options, message) => expect(() => new Host(options)).toThrow(message));

@@ -21,8 +21,6 @@ export function judgeAck(
   sent: Candidate,
   counters: [number, number],
 ): AckVerdict {
-  if (kernel.config.sysctl.tcp_syncookies === 0)
-    return { verdict: 'refused', reason: 'tcp_syncookies=0' };
   const echo = {
     cookie: TCP_SPACE.add(packet.ack ?? 0, -1),
     clientIsn: TCP_SPACE.add(packet.seq ?? 0, -1),

@@ -19,7 +19,7 @@ export function parseVerifyOptions(
   reporter: Reporter,
 ): VerifierSettings {
   const { addr, tolerance = '10ms', clockOffset = 'auto' } = options;
-  const senders = (addr ?? host.addresses).map(parsePrefix);
+  const senders = [addr ?? host.addresses].flat().map(parsePrefix);
   if (!addr && senders.length > 0)
     reporter.note(
       `judging only ${host.addresses.join(', ')}, which the host file gives as its own`,

@@ -41,7 +41,7 @@ async function make({ tuple }: Ends, flags: MakeFlags, context: Context): Promis
   };
   const hosts = (await bootOptions(flags, context)).map((options) => new Host(options));
   const rows = hosts.map((host) => {
-    const when = minuteOf(flags, host.model);
+    const when = minuteOf(flags, host.model, context.reporter);
     const made = host.makeCookie(toConnection(tuple), { ...request, ...when });
     if (made.tsval === null && made.kept.length > 0 && when.counter === undefined) {
       context.reporter.warn(
@@ -82,7 +82,7 @@ async function check({ tuple }: Ends, flags: CheckFlags, context: Context): Prom
     cookie,
     clientIsn,
     tsecr,
-    ...minuteOf(flags, host.model),
+    ...minuteOf(flags, host.model, context.reporter),
   });
   if (!verdict.accepted) process.exitCode = CHECK_FAILED;
   RowWriter.printAll(

@@ -1,10 +1,11 @@
 import { Option, type Command } from 'commander';
-import { fromHex, requireLength, utf8 } from '../../core/bytes.js';
+import { fromHex, requireLength } from '../../core/bytes.js';
 import { at } from '../../core/errors.js';
 import { oneOf, quote } from '../../core/text.js';
 import { DIRHASH_NAMES, dirHash, parseUuid } from '../../fs/dirhash.js';
 import { Context, addRowOptions } from '../context.js';
 import { addHostOptions, describeOne, type HostFlags } from '../host-flags.js';
+import { argumentText } from '../message-flags.js';
 import { RowWriter } from '../row-writer.js';
 
 type Flags = HostFlags & {
@@ -28,7 +29,7 @@ async function dirhash(names: string[], flags: Flags, context: Context): Promise
   const rows = names.map((name) =>
     at(quote(name), () => {
       const { major, minor } = dirHash(algorithm, {
-        name: flags.hex ? fromHex('the name', name) : utf8(name),
+        name: flags.hex ? fromHex('the name', name) : argumentText(name),
         seed,
         signed,
       });

@@ -157,7 +157,7 @@ const TOPICS: Record<string, Topic> = {
       const syn = usualSyn(synOptionsOf(flags));
       const kernels = await kernelsOf(request);
       const [first] = kernels;
-      const when = minuteOf(flags, first);
+      const when = minuteOf(flags, first, request.context.reporter);
       const counter = when.counter ?? first.clock.cookieCounter(when.time ?? first.defaultTimeNs);
       const question = {
         tuple,
