@@ -76,8 +76,8 @@ function App(): JSX.Element {
       </main>
       <footer>
         Every number here is computed in this page by the secseq model, and nothing leaves it. The
-        address bar always links to what you see. Built with Preact, uPlot, ip-address, Papa Parse
-        and fzstd, all MIT-licensed like secseq.
+        address bar always links to what you see. Built with Preact, uPlot, ip-address, Papa Parse,
+        fzstd and xxhash-wasm, all MIT-licensed like secseq.
       </footer>
     </>
   );

@@ -155,6 +155,37 @@ describe('compression', () => {
     ]);
   });
 
+  const PACKERS = {
+    gzip: (bytes) => gzipSync(bytes),
+    zstd: (bytes) => runTool('zstd', ['-c'], bytes),
+  };
+
+  describe.for(['gzip', 'zstd'])('%s', (format) => {
+    const when = test.skipIf(format === 'zstd' && !tools.zstd);
+
+    when('other data after the stream loses no row', async () => {
+      const parts = [capture.subarray(0, 999), capture.subarray(999)].map(PACKERS[format]);
+      const { rows, warnings } = await read(
+        scratch(Buffer.concat([...parts, Buffer.from('junk\n')])),
+      );
+      expect(rows).toHaveLength(72);
+      expect(warnings).toEqual([expect.stringMatching('followed by other data')]);
+    });
+
+    when('no flipped bit changes the rows without a word', async () => {
+      const packed = PACKERS[format](capture);
+      const { rows } = await read(scratch(capture));
+      for (let at = 0; at < packed.length; at += 61) {
+        const result = await read(scratch(packed.with(at, packed[at] ^ (1 << (at % 8))))).catch(
+          (error) => {
+            expect(error).toBeInstanceOf(SecseqError);
+          },
+        );
+        if (result?.warnings.length === 0) expect(result.rows).toEqual(rows);
+      }
+    });
+  });
+
   test('a cut table does not give its last, partial line', async () => {
     const text = `src,sport,dst,dport\n${'192.0.2.1,1,192.0.2.2,443\n'.repeat(3)}`;
     const { rows } = await read(scratch(gzipSync(text, { level: 0 }).subarray(0, -10)));
