@@ -8,6 +8,7 @@ import { readHostFile, verifyFile } from '../../src/node/index.js';
 import { captureOf, retimed } from '../support/captures.js';
 import { secseq } from '../support/cli.js';
 import { BOOTS, CAPTURES, collect, fixture, recorded, scratch } from '../support/files.js';
+import { runTool, tools } from '../support/tools.js';
 
 const verify = (path, options, settings = {}) =>
   collect(verifyFile(path, new Host(options), { onWarning: () => {}, ...settings }));
@@ -195,5 +196,39 @@ describe('the usual mistakes are named', () => {
     expect(status).toBe(1);
     expect(stderr).toContain(`likely cause: ${name}`);
     expect(stdout).toContain(name);
+  });
+});
+
+describe('an ACK whose options a sysctl refuses', () => {
+  const capture = fixture('boots', '6.1-x86_64', 'cookies.pcap');
+  const acks = async (path) => {
+    const host = {
+      ...(await readHostFile(fixture('boots', '6.1-x86_64', 'host.json'))),
+      sysctl: { tcp_sack: 0 },
+    };
+    return verdicts(
+      (await verify(path, host, { acks: true })).filter(({ kind }) => kind === 'ack'),
+    );
+  };
+
+  test.skipIf(!tools.tcpdump)("is refused in tcpdump's text too", async () => {
+    const fromText = await acks(
+      scratch(runTool('tcpdump', ['-nn', '-tt', '-S', '-vv', '-r', capture])),
+    );
+    expect(fromText).toContain('refused');
+    expect(fromText).toEqual(await acks(capture));
+  });
+
+  test.skipIf(!tools.tshark)('is unchecked in a table with no TSecr', async () => {
+    const fields =
+      'frame.time_epoch ip.src ipv6.src tcp.srcport ip.dst ipv6.dst tcp.dstport tcp.flags tcp.seq_raw tcp.ack_raw';
+    const table = runTool('tshark', [
+      '-r',
+      capture,
+      '-Tfields',
+      '-Eheader=y',
+      ...fields.split(' ').map((field) => `-e${field}`),
+    ]);
+    expect(new Set(await acks(scratch(table)))).toEqual(new Set(['unchecked']));
   });
 });

@@ -274,3 +274,47 @@ test('text stays text in a CSV cell and on a terminal', () => {
     '"\\u001b[2J"',
   );
 });
+
+describe('no column is misread', () => {
+  test("tshark's fields parted by spaces keep their header and their empty cells", async () => {
+    const text =
+      'ip.dst ipv6.dst tcp.dstport ip.src ipv6.src tcp.srcport tcp.seq_raw\n198.51.100.7  443 192.0.2.1  40000 7';
+    expect((await readText(text)).rows).toMatchObject([{ ...TUPLE, seq: 7 }]);
+  });
+
+  test.each([
+    ['seq=7', TUPLE],
+    ['src=2,sport=3,dst=4,dport=5,seq=7', TUPLE],
+    ['sport=5,dport=3,seq=7', { ...TUPLE, sport: 443, dport: 40000 }],
+    ['dst=2,seq=7', { src: TUPLE.dst, sport: 443, dst: TUPLE.src, dport: 40000 }],
+  ])('--columns %s adds to what a row with no header shows', async (columns, tuple) => {
+    expect((await readText(`1700000000.5,${ROW},0x0012,99`, { columns })).rows).toMatchObject([
+      { ...tuple, seq: 99, kind: 'syn-ack', time_ns: '1700000000500000000' },
+    ]);
+  });
+
+  test('--columns past the last cell is refused', () =>
+    expect(readText(ROW, { columns: 'seq=70' })).rejects.toThrow('line 1: --columns'));
+
+  test.each([
+    ['kind', ['SYN', 'SYN+ACK', 'FIN', 'rst', '"SYN, ACK"'], ['syn', 'syn-ack', 'syn-ack'], 0],
+    ['tcp.flags.syn,tcp.ack_raw', ['1,0', '1,77', '0,78'], ['syn', 'syn-ack'], 0],
+    ['tcp.flags.syn', ['1', '0'], ['syn'], 1],
+  ])('the kind comes from %s', async (names, cells, kinds, warningCount) => {
+    const { rows, warnings } = await readText(
+      [`${HEAD},${names}`, ...cells.map((cell) => `${ROW},${cell}`)].join('\n'),
+    );
+    expect(rows.map(({ kind }) => kind)).toEqual(kinds);
+    expect(new Set(warnings).size).toBe(warningCount);
+  });
+
+  test.each(['DSTOPT ', 'DSTOPT (padn) ', 'frag (0|40) '])(
+    "tcpdump's ports after %s",
+    async (header) => {
+      const line = `1700000000.000001 IP6 2001:db8::1 > 2001:db8::: ${header}40000 > 443: Flags [S], seq 5, win 1, length 0`;
+      expect((await readText(line)).rows).toMatchObject([
+        { ...TUPLE, src: '2001:db8::1', dst: '2001:db8::', seq: 5 },
+      ]);
+    },
+  );
+});

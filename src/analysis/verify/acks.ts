@@ -39,6 +39,16 @@ export function judgeAck(
     ...offBy('acknowledgement', TCP_SPACE.ahead(echo.cookie, sent.cookie)),
     ...offBy('sequence', TCP_SPACE.ahead(echo.clientIsn, sent.clientIsn)),
   ].join(' and ');
+  const { tcp_timestamps, tcp_sack, tcp_window_scaling } = kernel.config.sysctl;
+  if (
+    judged.outcome === 'accepted' &&
+    !packet.options &&
+    [tcp_timestamps, tcp_sack, tcp_window_scaling].includes(0)
+  )
+    return {
+      verdict: 'unchecked',
+      reason: "a sysctl may refuse this ACK's timestamp, which the input lacks",
+    };
   if (judged.outcome === 'accepted') {
     return {
       verdict: 'accepted',

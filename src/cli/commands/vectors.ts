@@ -23,6 +23,10 @@ export function define(command: Command): void {
       const count = parseInteger('--count', flags.count, 1, 1e9);
       const host = await describeOne(flags, context);
       const seed = requireSeed(flags, context);
+      if (flags.secret ?? flags.sysctl)
+        context.reporter.warn(
+          'each vector draws its own secrets and sysctls from the seed; --secret and --sysctl are not used',
+        );
       for (let index = 0; index < count; index++) {
         printLines(context, [makeVector(kind, host, seed, index)]);
         if (index % 1000 === 999) await setImmediate();

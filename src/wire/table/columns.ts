@@ -30,6 +30,7 @@ const NAMES = {
   frame: named('frame(number|no)?'),
   info: named('(wscol)?info'),
   mss: named('mss|tcpoptionsmssval'),
+  tsecr: named('(tcpoptionstimestamp)?tsecr'),
   icmp: named('icmp(v6)?type'),
 };
 

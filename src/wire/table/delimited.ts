@@ -9,6 +9,8 @@ import {
   looksLikeAddress,
   looksLikeEndpoint,
   looksLikeInteger,
+  numberedNames,
+  withEvidentColumns,
 } from './headerless.js';
 import { Header } from './record.js';
 import type { Emit, Line, Syntax } from './syntax.js';
@@ -16,7 +18,7 @@ import type { Emit, Line, Syntax } from './syntax.js';
 /** In order of trust: a tab-separated cell may hold commas, but hardly the reverse. */
 const SEPARATORS = ['\t', ';', ',', '|', /\s{2,}/, /\s+/];
 const MAX_LINES_IN_A_CELL = 1000;
-type Separator = (typeof SEPARATORS)[number];
+type Separator = string | RegExp;
 
 /** `isOpen` means that a quoted cell runs on into the next line. */
 function split(text: string, separator: Separator): { cells: string[]; isOpen: boolean } {
@@ -41,9 +43,6 @@ function unquoted(cell: string): string {
 }
 
 const withoutZeekTag = (text: string): string => text.replace(/^#(fields\t|\s*)/, '');
-
-const numberedNames = (cells: readonly string[]): string[] =>
-  cells.map((_, i) => `column ${i + 1}`);
 
 export interface Dialect {
   readonly separator: Separator;
@@ -74,7 +73,8 @@ export function findDialect(text: string, choices: readonly ColumnChoice[]): Dia
     if (cells.some(looksLikeAddress)) {
       const names = numberedNames(cells);
       const columns = byPosition ? mapColumns(names, choices) : null;
-      const header = columns?.src && columns.dst ? new Header(names, columns) : null;
+      const header =
+        columns?.src && columns.dst ? new Header(names, withEvidentColumns(cells, columns)) : null;
       if (!text.startsWith('#') && (header ?? isDataLike(cells)))
         return { separator, header, isData: true, width };
       continue;
@@ -86,8 +86,16 @@ export function findDialect(text: string, choices: readonly ColumnChoice[]): Dia
     const known = Object.values(columns).flat().length;
     const isProse =
       typeof separator !== 'string' &&
-      (byPosition || (!columns.sport && known < width) || columns.src.length > 1);
-    if (!isProse) return { separator, header: new Header(cells, columns), isData: false, width };
+      (byPosition || (!columns.sport && (known < width || columns.src.length > 1)));
+    if (isProse) continue;
+    // tshark parts its fields by single spaces, and leaves some empty.
+    const isTshark = /^(\w+(\.\w+)+( |$))+$/.test(text);
+    return {
+      separator: isTshark ? ' ' : separator,
+      header: new Header(cells, columns),
+      isData: false,
+      width,
+    };
   }
   return null;
 }
@@ -106,13 +114,16 @@ export function nearestDialect(text: string): Dialect | null {
 }
 
 export class Delimited implements Syntax {
-  private readonly inferred = new HeaderlessColumns();
+  private readonly inferred: HeaderlessColumns;
   private open: { text: string; number: number } | null = null;
 
   constructor(
     private readonly dialect: Dialect,
+    choices: readonly ColumnChoice[],
     private readonly emit: Emit,
-  ) {}
+  ) {
+    this.inferred = new HeaderlessColumns(choices);
+  }
 
   /** Above the first row of a table with no header, a full line is not a title. */
   lineAbove({ text, number }: Line): void {

@@ -1,7 +1,7 @@
 // With no header, the cells of the first row must say which column is which.
 import { SecseqError } from '../../core/errors.js';
-import { quote } from '../../core/text.js';
-import { COLUMNS_HINT, type Columns } from './columns.js';
+import { keysOf, quote } from '../../core/text.js';
+import { COLUMNS_HINT, mapColumns, type ColumnChoice, type Columns } from './columns.js';
 
 const DOTTED = /^\d+(\.\d+){3,}([:,/]\S*)?$/;
 const COLONS = /^\[?([\da-f]*:)+:\S*$|^\[?([\da-f]+:){6}\S*$/i;
@@ -15,11 +15,35 @@ export const looksLikeEndpoint = (cell: string): boolean =>
   looksLikeAddress(cell) && WITH_PORT.test(cell);
 export const looksLikeInteger = (cell: string): boolean => /^-?\d+(\.0+)?$/.test(cell);
 const looksLikeTime = (cell: string): boolean =>
-  /^\d{9,10}[.,]\d+$|^\d{4}-\d\d-\d\d[T ]\d/.test(cell);
+  /^\d{9,10}[.,]\d+$|^\d{4}-\d\d-\d\d[T ]\d|^[A-Z][a-z]{2} +\d\d?, \d{4} \d/.test(cell);
 const looksLikeFlags = (cell: string): boolean => FLAGS.test(cell) && !/^[a-z]{12}$/i.test(cell);
 
 function indexesOf(cells: readonly string[], test: (cell: string) => boolean): number[] {
   return cells.flatMap((cell, i) => (test(cell) ? [i] : []));
+}
+
+export const numberedNames = (cells: readonly string[]): string[] =>
+  cells.map((_, i) => `column ${i + 1}`);
+
+function withoutColumns(cells: readonly string[], columns: Columns): string[] {
+  const taken = Object.values(columns).flat();
+  return cells.map((cell, i) => (taken.includes(i) ? '-' : cell));
+}
+
+const EVIDENT = {
+  time: looksLikeTime,
+  flags: looksLikeFlags,
+  proto: (cell: string): boolean => /^(tcp|udp|dccp|icmp)$/i.test(cell),
+};
+
+/** Adds the roles that exactly one of the other cells shows by its form. */
+export function withEvidentColumns(cells: readonly string[], known: Columns): Columns {
+  const columns = { ...known };
+  for (const role of keysOf(EVIDENT)) {
+    const indexes = indexesOf(withoutColumns(cells, known), EVIDENT[role]);
+    if (indexes.length === 1) columns[role] ??= indexes;
+  }
+  return columns;
 }
 
 /** The ports must stand in one of the usual places, so that no index or length is taken for one. */
@@ -45,12 +69,14 @@ function portsFor(cells: readonly string[], [src, dst]: number[]): number[] | nu
 export class HeaderlessColumns {
   private layout: Columns | null = null;
 
+  constructor(private readonly choices: readonly ColumnChoice[]) {}
+
   /** Null for a row of tshark's that is not TCP, with its port cells empty. */
   of(cells: readonly string[]): Columns | null {
     const addresses = indexesOf(cells, looksLikeAddress);
     if (addresses.length > 2) throw this.unclear(cells, 'the two addresses');
     // Only the addresses may move: tshark gives each family its own columns.
-    const found = addresses.length === 2 ? { src: [addresses[0]], dst: [addresses[1]] } : null;
+    const found = addresses.length === 2 ? this.ends(addresses) : null;
     if (this.layout) return { ...this.layout, ...found };
 
     const isPortless =
@@ -64,22 +90,32 @@ export class HeaderlessColumns {
           )
         : this.unclear(cells, 'the two addresses');
     }
-    const layout: Columns = found;
-    const optional = {
-      time: looksLikeTime,
-      flags: looksLikeFlags,
-      proto: (cell: string) => /^(tcp|udp|dccp|icmp)$/i.test(cell),
-    };
-    for (const role of ['time', 'flags', 'proto'] as const) {
-      const indexes = indexesOf(cells, optional[role]);
-      if (indexes.length === 1) layout[role] = indexes;
-    }
-    if (!looksLikeEndpoint(cells[addresses[0]]) && cells.some(looksLikeInteger)) {
-      const ports = portsFor(cells, addresses);
-      if (!ports) throw this.unclear(cells, 'the two ports');
+    const chosen = mapColumns(numberedNames(cells), this.choices);
+    if (!chosen)
+      throw new SecseqError(`--columns asks for more than the ${cells.length} cells here`);
+    const layout = withEvidentColumns(cells, { ...found, ...chosen });
+    const { sport, dport, ...others } = chosen;
+    if (
+      !(sport && dport) &&
+      !looksLikeEndpoint(cells[addresses[0]]) &&
+      cells.some(looksLikeInteger)
+    ) {
+      const ports = portsFor(withoutColumns(cells, others), addresses);
+      if (ports && layout.src?.[0] === addresses[1]) ports.reverse();
+      if (!ports || (sport && sport[0] !== ports[0]) || (dport && dport[0] !== ports[1]))
+        throw this.unclear(cells, 'the two ports');
       [layout.sport, layout.dport] = ports.map((i) => [i]);
     }
     return (this.layout = layout);
+  }
+
+  /** The user may have said which of the two is one end. */
+  private ends([first, second]: number[]): Columns {
+    const isSwapped = this.choices.some(
+      ([role, column]) =>
+        (role === 'dst' && column === first + 1) || (role === 'src' && column === second + 1),
+    );
+    return isSwapped ? { src: [second], dst: [first] } : { src: [first], dst: [second] };
   }
 
   private unclear(cells: readonly string[], what: string): SecseqError {

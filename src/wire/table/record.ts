@@ -1,6 +1,6 @@
 // Turns one record of a table, whatever its syntax, into a packet.
 import { SecseqError } from '../../core/errors.js';
-import { parseInteger, quote } from '../../core/text.js';
+import { parseInteger, parseUint32, quote } from '../../core/text.js';
 import { sameAddress, type Address, type Proto, type Tuple } from '../../inet/address.js';
 import { makeTuple, needsPort, parseAddress, parseEndpoint, parsePort } from '../../inet/parse.js';
 import { spaceOf } from '../../inet/sequence.js';
@@ -12,6 +12,7 @@ import {
   parseFlags,
   type Kind,
   type Packet,
+  type TcpOptions,
 } from '../packet.js';
 import type { ReadOptions } from '../reader.js';
 import { COLUMNS_HINT, plainName, type Columns, type Role } from './columns.js';
@@ -43,6 +44,9 @@ const NEVER_TCP =
 /** Wireshark's summary of a SYN or of a DCCP Request or Response. The arrow varies. */
 const INFO =
   /(?:^|\s)([\w-]+)(?:\(\d+\)|\s\(\d+\))?\s*(?:→|->|>|\\[\dx]\S+|[^\s\w]{2,3})\s*([\w-]+)(?:\(\d+\)|\s\(\d+\))? \[([\w, ]+)\](?: Seq=(\d+))?/;
+const FLAG_WORDS = /^\[?(syn|ack|fin|rst|psh)\b/i;
+const NO_ACK_FLAG =
+  'the table has the SYN flag but not the ACK flag, so SYN-ACKs are taken for SYNs; export tcp.flags';
 const RAW_SEQ_ADVICE =
   'the sequence numbers are relative, so seq is null; export the raw ones with tshark -e tcp.seq_raw, or as a column named seq_raw';
 
@@ -84,7 +88,6 @@ export class TableRecord {
     const tuple = this.tuple(info);
     if (tuple === null) return 'portless';
     const proto = kind === 'request' || kind === 'response' ? 'dccp' : 'tcp';
-    const mss = this.text('mss');
     return {
       frame: /^\d{1,15}(\.0)?$/.test(this.text('frame') ?? '')
         ? Number(this.text('frame'))
@@ -95,8 +98,16 @@ export class TableRecord {
       seq: this.sequence('seq', proto, info?.[4]),
       ack: this.sequence('ack', proto),
       flags,
-      options: mss === null ? null : { ...NO_TCP_OPTIONS, mss: parseInteger('mss', mss, 0, 65535) },
+      options: this.tcpOptions(kind),
     };
+  }
+
+  /** A table can give the one option that matters to a cookie: a SYN's MSS, or an ACK's TSecr. */
+  private tcpOptions(kind: Kind): TcpOptions | null {
+    const [mss, tsecr] = [this.text('mss'), this.text('tsecr')];
+    if (kind === 'ack' && this.header.columns.tsecr)
+      return { ...NO_TCP_OPTIONS, tsecr: tsecr === null ? null : parseUint32('tsecr', tsecr) };
+    return mss === null ? null : { ...NO_TCP_OPTIONS, mss: parseInteger('mss', mss, 0, 65535) };
   }
 
   /** In Wireshark's export the flags, and often the ports, are only in the Info column. */
@@ -121,13 +132,17 @@ export class TableRecord {
   }
 
   private flags(summary: string | undefined): number | null {
-    const text = this.text('flags');
+    const stated = this.text('kind') ?? '';
+    const text = this.text('flags') ?? (FLAG_WORDS.test(stated) ? stated : null);
     if (text === null) {
       const isSet = (role: Role): boolean =>
         /^(1(\.0)?|true|set|yes)$/i.test(this.text(role) ?? '');
       if (summary !== undefined) return parseFlags(summary);
       if (this.text('synFlag') === null) return null;
-      return (isSet('synFlag') ? TCP_FLAGS.SYN : 0) | (isSet('ackFlag') ? TCP_FLAGS.ACK : 0);
+      const { ackFlag, ack } = this.header.columns;
+      if (!ackFlag && !ack) this.options.reporter.warn(NO_ACK_FLAG);
+      const hasAck = ackFlag ? isSet('ackFlag') : Number(this.text('ack')) > 0;
+      return (isSet('synFlag') ? TCP_FLAGS.SYN : 0) | (hasAck ? TCP_FLAGS.ACK : 0);
     }
     const flags = parseFlags(/^0x/i.test(text) ? innermost(text) : text);
     if (flags !== null || this.text('kind') !== null) return flags;

@@ -90,7 +90,7 @@ export class TableReader implements Reader<string> {
   }
 
   private startDelimited(dialect: Dialect, line: Line, above: Line[]): void {
-    const syntax = (this.syntax = new Delimited(dialect, this.emit));
+    const syntax = (this.syntax = new Delimited(dialect, this.choices, this.emit));
     if (!dialect.isData) return;
     const named = this.choices.flatMap(([, column]) =>
       typeof column === 'string' ? [quote(column)] : [],

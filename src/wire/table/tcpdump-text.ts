@@ -17,6 +17,7 @@ const NAMES = [
   'seq_raw',
   'ack_raw',
   'mss',
+  'tsecr',
 ];
 const HEADER = new Header(NAMES, mapColumns(NAMES, []) ?? {});
 
@@ -40,6 +41,16 @@ function splitEndpoint(text: string): [string, string] {
   throw new SecseqError(
     `${quote(text)} has a host or service name in place of a number; run tcpdump with -nn`,
   );
+}
+
+/** After an extension header or AH, the ports stand apart: `a > b: DSTOPT 36951 > 80`. */
+function endsIn(text: string): string[] {
+  const words = text.split(/\s+/);
+  const [from, arrow, to] = words.slice(-3);
+  const outer = words.lastIndexOf('>', -3);
+  if (outer < 1 || !/^[\w-]+$/.test(to)) return [from, arrow, to];
+  const port = /[\w-]*$/.exec(from)?.[0];
+  return [`${words[outer - 1]}.${port}`, arrow, `${words[outer + 1].replace(/:$/, '')}.${to}`];
 }
 
 export class TcpdumpText implements Syntax {
@@ -74,12 +85,12 @@ export class TcpdumpText implements Syntax {
     const marker = Math.max(text.lastIndexOf(': Flags ['), text.indexOf(': DCCP'));
     if (marker < 0 || this.isIcmp) return;
 
-    const [from, arrow, to] = text.slice(0, marker).split(/\s+/).slice(-3);
+    const [from, arrow, to] = endsIn(text.slice(0, marker));
     const rest = text.slice(marker);
     const flags = /^: Flags \[([^\]]*)\], /.exec(rest)?.[1] ?? '';
     const kind = /DCCP-(Request|Response)/.exec(rest)?.[1] ?? '';
     if (arrow !== '>' || !(flags || kind)) return;
-    const numbers = [/ seq (\d+)/, / ack (\d+)/, /\bmss (\d+)/].map(
+    const numbers = [/ seq (\d+)/, / ack (\d+)/, /\bmss (\d+)/, / ecr (\d+)/].map(
       (pattern) => pattern.exec(rest)?.[1] ?? '',
     );
     // Without -S, only the first two segments have their numbers printed in full.
