@@ -318,3 +318,9 @@ describe('no column is misread', () => {
     },
   );
 });
+
+test('a SYN that tcpdump could not print whole is still a row', async () => {
+  const line =
+    'IP 192.0.2.1.40000 > 198.51.100.7.443: Flags [S] [bad hdr length 40 - too long, > 24]';
+  expect((await readText(line)).rows).toMatchObject([{ ...TUPLE, kind: 'syn', seq: null }]);
+});

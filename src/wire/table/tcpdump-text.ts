@@ -87,7 +87,7 @@ export class TcpdumpText implements Syntax {
 
     const [from, arrow, to] = endsIn(text.slice(0, marker));
     const rest = text.slice(marker);
-    const flags = /^: Flags \[([^\]]*)\], /.exec(rest)?.[1] ?? '';
+    const flags = /^: Flags \[([^\]]*)\](, | \[)/.exec(rest)?.[1] ?? '';
     const kind = /DCCP-(Request|Response)/.exec(rest)?.[1] ?? '';
     if (arrow !== '>' || !(flags || kind)) return;
     const numbers = [/ seq (\d+)/, / ack (\d+)/, /\bmss (\d+)/, / ecr (\d+)/].map(
