@@ -6,7 +6,7 @@ import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { MAIN, rowsOf, secseq } from '../support/cli.js';
 import { fixture, recorded, scratch } from '../support/files.js';
-import { tools } from '../support/tools.js';
+import { runTool, tools } from '../support/tools.js';
 
 const file = `${scratch()}.html`;
 const url = pathToFileURL(file).href;
@@ -140,6 +140,23 @@ describe.skipIf(!tools.chromium)('in Chromium', () => {
       expect(await page.locator('td:nth-child(4)').allInnerTexts()).toEqual(
         rows.map(({ isn }) => String(isn)),
       );
+    },
+  );
+
+  test.skipIf(!tools.zstd)(
+    'a dropped zstd file is unpacked, and its checksum checked',
+    async () => {
+      const plain = fixture('awkward', 'two-sections.pcapng');
+      const packed = runTool('zstd', ['-c', '--check'], readFileSync(plain));
+      await drop('whole.zst', packed);
+      await shows('.verdict', 'whole.zst');
+      expect(await page.locator('td:nth-child(4)').allInnerTexts()).toEqual(
+        rowsOf(['replay --seed demo', [plain]]).map(({ isn }) => String(isn)),
+      );
+
+      packed[packed.length - 1] ^= 1;
+      await drop('damaged.zst', packed);
+      await shows('main', 'checksum');
     },
   );
 
