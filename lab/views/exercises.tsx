@@ -1,5 +1,11 @@
 import type { JSX } from 'preact';
-import { exercisesFor, isCorrect, type Exercise } from '../../src/explain/exercises.js';
+import { range } from '../../src/core/integers.js';
+import {
+  EXERCISE_COUNT,
+  exercisesFor,
+  isCorrect,
+  type Exercise,
+} from '../../src/explain/exercises.js';
 import type { Field, View } from '../view.js';
 
 const CLASS_SEED: Field = {
@@ -7,6 +13,10 @@ const CLASS_SEED: Field = {
   initial: 'demo',
   isWide: true,
 };
+
+const lessonCommands = (exercises: readonly Exercise[]): string[] => [
+  ...new Set(exercises.map(({ topic }) => `secseq explain ${topic}`)),
+];
 
 function Question({
   exercise,
@@ -44,7 +54,7 @@ export const exercisesView: View = {
   tab: 'Exercises',
   title: 'Exercises',
   fields: { seed: CLASS_SEED },
-  extras: Object.fromEntries(exercisesFor('').map((_, i) => [`a${i + 1}`, ''])),
+  extras: Object.fromEntries(range(EXERCISE_COUNT).map((i) => [`a${i + 1}`, ''])),
   show(values, set) {
     const exercises = exercisesFor(values.seed);
     return {
@@ -61,7 +71,7 @@ export const exercisesView: View = {
           ))}
         </ol>
       ),
-      commands: [...new Set(exercises.map(({ topic }) => `secseq explain ${topic}`))],
+      commands: lessonCommands(exercises),
     };
   },
 };
@@ -87,7 +97,7 @@ export const keyView: View = {
           ))}
         </ol>
       ),
-      commands: [...new Set(exercises.map(({ topic }) => `secseq explain ${topic}`))],
+      commands: lessonCommands(exercises),
     };
   },
 };

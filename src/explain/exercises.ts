@@ -148,21 +148,24 @@ const refills: Maker = (kernel, chance) => {
   };
 };
 
+const MAKERS = [
+  nextIsn,
+  hashPlusClock,
+  sameTupleLater,
+  bytesHashed,
+  roundsRun,
+  mssKept,
+  cookieLife,
+  refills,
+];
+export const EXERCISE_COUNT = MAKERS.length;
+
 export function exercisesFor(seed: string): Exercise[] {
   const [kernel, chance] = [
     new Kernel(configureHost({ seed })),
     new SeededStream(seed, 'exercises'),
   ];
-  return [
-    nextIsn,
-    hashPlusClock,
-    sameTupleLater,
-    bytesHashed,
-    roundsRun,
-    mssKept,
-    cookieLife,
-    refills,
-  ].map((make) => make(kernel, chance));
+  return MAKERS.map((make) => make(kernel, chance));
 }
 
 /** Decimal or 0x hex, with any grouping of digits. */

@@ -3,7 +3,6 @@ import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node
 import { setImmediate } from 'node:timers/promises';
 import { concat } from '../core/bytes.js';
 import { SecseqError } from '../core/errors.js';
-import { PacketEngine } from '../wire/packet-engine.js';
 import { asFileError } from './file-errors.js';
 
 export type Chunks = AsyncGenerator<Uint8Array>;
@@ -11,15 +10,21 @@ export type Chunks = AsyncGenerator<Uint8Array>;
 /** Bytes read so far, and the file's size if it has one. */
 export type OnProgress = (done: number, total: number | null) => void;
 
-async function* readRegularFile(fd: number): Chunks {
-  const buffer = new PacketEngine().chunk;
+const CHUNK_BYTES = 2 ** 18;
+
+async function* readRegularFile(fd: number, buffer: Uint8Array): Chunks {
   for (let size = readSync(fd, buffer); size > 0; size = readSync(fd, buffer)) {
     yield buffer.subarray(0, size);
     await setImmediate(); // Lets Ctrl-C through.
   }
 }
 
-export async function* readChunks(path: string, onProgress?: OnProgress): Chunks {
+/** `makeBuffer` gives the memory that a regular file is read into. */
+export async function* readChunks(
+  path: string,
+  onProgress?: OnProgress,
+  makeBuffer = (): Uint8Array => new Uint8Array(CHUNK_BYTES),
+): Chunks {
   let fd: number | undefined;
   try {
     fd = path === '-' ? 0 : openSync(path, 'r');
@@ -27,7 +32,7 @@ export async function* readChunks(path: string, onProgress?: OnProgress): Chunks
     const openStream = (): AsyncIterable<Uint8Array> =>
       path === '-' ? process.stdin : createReadStream('', { fd, autoClose: false });
     let done = 0;
-    for await (const chunk of stats.isFile() ? readRegularFile(fd) : openStream()) {
+    for await (const chunk of stats.isFile() ? readRegularFile(fd, makeBuffer()) : openStream()) {
       yield chunk;
       onProgress?.((done += chunk.length), stats.isFile() ? stats.size : null);
     }

@@ -3,6 +3,7 @@ import { toHex } from '../core/bytes.js';
 import { SecseqError, placed, type Reporter } from '../core/errors.js';
 import type { PacketBatch } from '../wire/batch.js';
 import { CaptureReader } from '../wire/capture/capture-reader.js';
+import { PacketEngine } from '../wire/packet-engine.js';
 import { readBatches, type ReadOptions } from '../wire/reader.js';
 import { readChunks, type Chunks, type OnProgress } from './chunks.js';
 import { decompress } from './decompress.js';
@@ -38,7 +39,7 @@ export async function* readPackets(
     note: (message) => given.reporter.note(`${name}: ${message}`),
   };
   const options = { ...given, reporter };
-  const source = readChunks(path, onProgress);
+  const source = readChunks(path, onProgress, () => new PacketEngine().chunk);
   try {
     const [start, chunks] = await decompress(source);
     if (start.length === 0) throw new SecseqError('the file is empty');

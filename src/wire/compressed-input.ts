@@ -1,5 +1,5 @@
 // A compressed stream, read in pieces of the sizes that its framing asks for.
-import { concat } from '../core/bytes.js';
+import { concat, readUint } from '../core/bytes.js';
 import { grouped } from '../core/text.js';
 import { Damage } from './reader.js';
 
@@ -73,4 +73,4 @@ export class CompressedInput {
 }
 
 export const littleEndian = (bytes: Uint8Array): number =>
-  bytes.reduceRight((value, byte) => value * 256 + byte, 0);
+  Number(readUint(bytes, 0, bytes.length, 'little'));

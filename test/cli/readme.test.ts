@@ -25,8 +25,7 @@ chmodSync(join(folder, 'secseq'), 0o755);
 
 test('the README shows commands', () => expect(examples.length).toBeGreaterThan(5));
 
-// `npm test` is what is running now.
-test.each(examples.filter(([command]) => command !== 'npm test'))('%s', (command, shown) => {
+test.each(examples)('%s', (command, shown) => {
   const options = {
     cwd: command.startsWith('npm') ? ROOT : folder,
     env: { ...process.env, PATH: folder + delimiter + process.env.PATH },

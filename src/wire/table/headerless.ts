@@ -39,8 +39,9 @@ const EVIDENT = {
 /** Adds the roles that exactly one of the other cells shows by its form. */
 export function withEvidentColumns(cells: readonly string[], known: Columns): Columns {
   const columns = { ...known };
+  const others = withoutColumns(cells, known);
   for (const role of keysOf(EVIDENT)) {
-    const indexes = indexesOf(withoutColumns(cells, known), EVIDENT[role]);
+    const indexes = indexesOf(others, EVIDENT[role]);
     if (indexes.length === 1) columns[role] ??= indexes;
   }
   return columns;
