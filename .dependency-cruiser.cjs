@@ -1,13 +1,18 @@
-// The layers of docs/architecture.md. A folder imports only from rows above its own.
+// The rooms of docs/architecture.md. A folder imports only from rows above its own.
 const ROWS = [
   ['core'],
   ['inet'],
   ['arch'],
-  ['random'],
-  ['net', 'fs'],
+  ['fs'],
+  ['random', 'net'],
   ['kernel'],
   ['wire'],
-  ['sim', 'analysis'],
+  ['capture', 'tables'],
+  ['io'],
+  ['transport'],
+  ['sim'],
+  ['analysis'],
+  ['conformance'],
   ['explain'],
   ['node'],
   ['cli'],
@@ -50,6 +55,5 @@ module.exports = {
   options: {
     tsPreCompilationDeps: true,
     doNotFollow: { path: 'node_modules' },
-    exclude: { path: 'assembly/' },
   },
 };

@@ -14,14 +14,13 @@ export default defineConfig(
   },
   {
     files: ['**/*.{ts,tsx}'],
-    ignores: ['src/core/assembly/*'],
+    ignores: ['assembly/*'],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { project: ['tsconfig.eslint.json'] } },
     rules: { eqeqeq: ['error', 'smart'] },
   },
   {
     files: ['{src,lab}/**/*.{ts,tsx}'],
-    ignores: ['src/core/assembly/*'],
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
     },
@@ -29,7 +28,7 @@ export default defineConfig(
   {
     // These layers also run in a browser, and take time and chance only as arguments.
     files: ['src/**/*.ts'],
-    ignores: ['src/{cli,node}/**', 'src/core/assembly/*'],
+    ignores: ['src/{cli,node}/**'],
     rules: {
       'no-console': 'error',
       'no-restricted-globals': ['error', 'process', 'Buffer', 'performance', 'crypto'],
@@ -53,7 +52,7 @@ export default defineConfig(
   },
   {
     // AssemblyScript is not quite TypeScript: its 64-bit literals are exact.
-    files: ['src/core/assembly/*.ts'],
+    files: ['assembly/*.ts'],
     extends: [tseslint.configs.recommended],
     processor: {
       // The parser refuses decorators on functions.

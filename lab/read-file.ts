@@ -2,10 +2,10 @@
 import { toHex } from '../src/core/bytes.js';
 import type { Reporter } from '../src/core/errors.js';
 import type { PacketBatch } from '../src/wire/batch.js';
-import { CaptureReader } from '../src/wire/capture/capture-reader.js';
+import { CaptureReader } from '../src/capture/capture-reader.js';
 import { Damage, readBatches } from '../src/wire/reader.js';
-import { TableReader } from '../src/wire/table/table-reader.js';
-import { unzstd } from '../src/wire/zstd.js';
+import { TableReader } from '../src/tables/table-reader.js';
+import { unzstd } from '../src/io/zstd.js';
 
 type Bytes = ReadableStream<Uint8Array<ArrayBuffer>>;
 
@@ -41,7 +41,7 @@ export async function* readFile(file: Blob, reporter: Reporter): AsyncGenerator<
     if (magic.startsWith('1f8b')) return file.stream().pipeThrough(new DecompressionStream('gzip'));
     return magic === '28b52ffd' ? fromZstd(file.stream()) : file.stream();
   };
-  const options = { reporter, detail: 'numbers' } as const;
+  const options = { reporter };
   const start = await chunksOf(open()).next();
   const capture = start.done ? null : CaptureReader.open(start.value, options);
   if (capture) yield* readBatches(capture, chunksOf(open()), reporter);

@@ -3,7 +3,7 @@ import hostFile from '../fixtures/boots/v7-x86_64/host.json';
 import log from '../fixtures/boots/v7-x86_64/expected.jsonl?raw';
 import captureUrl from '../fixtures/boots/v7-x86_64/tcp.pcap?url&inline';
 import { fromBase64, viewOf } from '../src/core/bytes.js';
-import { FILE_HEADER_BYTES } from '../src/wire/capture/pcap.js';
+import { FILE_HEADER_BYTES } from '../src/wire/pcap-writer.js';
 
 export const CAPTURE = fromBase64(captureUrl.slice(captureUrl.indexOf(',') + 1));
 

@@ -10,24 +10,27 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 // What replay and isn need, less anything that imports a library.
 const STARTS_EVERY_COMMAND =
-  /src\/(core\/(?!workloads)|inet\/(?!parse)|arch|net|kernel\/(clock|cookie-time|doubts|histories|host-config|kernel|profile|secrets|sysctl)|wire\/(?!table)|node\/(?!host|text)|cli\/(context|host-flags|input|layout|messages|row-writer))/;
+  /src\/(core\/(?!workloads)|inet\/(?!parse)|arch\/(?!hash)|net|kernel\/(clock|cookie-time|doubts|histories|host-config|kernel|profile|secrets|sysctl)|wire|capture|node\/(?!host|text)|cli\/(context|host-flags|input|layout|messages|row-writer))/;
 
-async function embedWasm(name) {
+// Each WebAssembly module, and the folder of the code that calls it.
+const WASM_ROOMS = { 'keyed-hash': 'core', workloads: 'core', dissector: 'capture' };
+
+async function embedWasm(name, room) {
   let binary;
   const flags = '-O3 --noAssert --runtime stub --enable simd --use abort= -o out.wasm'.split(' ');
-  const { error } = await asc.main([`src/core/assembly/${name}.ts`, ...flags], {
+  const { error } = await asc.main([`assembly/${name}.ts`, ...flags], {
     stderr: process.stderr,
     writeFile: (_path, contents) => void (binary = contents),
   });
   if (error) throw error;
   writeFileSync(
-    `src/core/${name}.generated.ts`,
+    `src/${room}/${name}.generated.ts`,
     `export const WASM_BASE64: string = '${Buffer.from(binary).toString('base64')}';\n`,
   );
 }
 
 rmSync('dist', { recursive: true, force: true });
-for (const name of ['engine', 'packets', 'workloads']) await embedWasm(name);
+for (const [name, room] of Object.entries(WASM_ROOMS)) await embedWasm(name, room);
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'], {
   stdio: 'inherit',
 });

@@ -26,7 +26,7 @@ function isInstalled() {
 function isBuilt() {
   const changedAt = (...path) => statSync(join(root, ...path), { throwIfNoEntry: false })?.mtimeMs;
   const builtAt = changedAt('dist', 'lab.html'); // The build writes this file last.
-  return ['src', 'lab'].every((folder) =>
+  return ['assembly', 'src', 'lab'].every((folder) =>
     readdirSync(join(root, folder), { recursive: true }).every(
       (file) => changedAt(folder, file) <= builtAt,
     ),

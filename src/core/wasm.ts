@@ -1,8 +1,8 @@
-// The JavaScript side of assembly/engine.ts. It speeds up bulk work and defines nothing: property
+// The JavaScript side of assembly/keyed-hash.ts. It speeds up bulk work and defines nothing: property
 // tests hold it equal to the reference code.
 import { fromBase64 } from './bytes.js';
 import { CHACHA_BLOCK_BYTES, advanceCounter, type ChaChaRounds } from './chacha.js';
-import { WASM_BASE64 } from './engine.generated.js';
+import { WASM_BASE64 } from './keyed-hash.generated.js';
 import { MD5_SINES } from './md5.js';
 import type { SipVariant } from './siphash.js';
 
@@ -26,10 +26,9 @@ function compile(base64: string): WebAssembly.Module {
   return module;
 }
 
-export function instantiate<Exports>(base64: string, extraPages = 0): WasmModule<Exports> {
+export function instantiate<Exports>(base64: string): WasmModule<Exports> {
   const { exports } = new WebAssembly.Instance(compile(base64));
   const common = exports as unknown as CommonExports;
-  common.memory.grow(extraPages);
   const words = new Uint32Array(common.memory.buffer);
   if (common.MD5_SINES) words.set(MD5_SINES, addressOf(common.MD5_SINES) / 4);
   return { exports: exports as Exports, bytes: new Uint8Array(words.buffer), words };

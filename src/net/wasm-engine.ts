@@ -1,11 +1,11 @@
-// Tuned code: the hashes of keyed-hash.ts, run by core/assembly/engine.ts.
+// Tuned code: the hashes of keyed-hash.ts, run by assembly/keyed-hash.ts.
 import { swapWords, viewOf, wordsToBytes } from '../core/bytes.js';
 import { addressOf, wasmEngine } from '../core/wasm.js';
 import { RECORD_BYTES, writeRecord } from '../inet/record.js';
 import { compileLayout } from './hash-input.js';
 import { md5Background, sha1Background, type Engine, type HashSetup } from './keyed-hash.js';
 
-// These numbers are fixed by core/assembly/engine.ts.
+// These numbers are fixed by assembly/keyed-hash.ts.
 const PROGRAM = { bytes: 160, slots: 64, map: 16, key: 64, block: 96 };
 const ALGORITHM = { sipHash: 0, md5Xor: 1, md5Add: 2, sha1: 3, jhash: 4 };
 const RECORDS_PER_CALL = 1024;

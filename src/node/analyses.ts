@@ -5,7 +5,6 @@ import {
   DEFAULT_REPLAY_FIELDS,
   PREDICTIONS,
   Replayer,
-  detailFor,
   type ReplayRow,
 } from '../analysis/replay/replayer.js';
 import { parseVerifyOptions, type VerifyOptions } from '../analysis/verify/options.js';
@@ -54,7 +53,6 @@ export async function* replayFile(
   );
   for await (const batch of readPackets(path, {
     reporter,
-    detail: detailFor(fields),
     columns: options.columns,
   })) {
     for (const packet of batch) yield replayer.row(packet);
@@ -71,7 +69,7 @@ export async function* verifyFile(
   const verifier = new Verifier(config, parseVerifyOptions(config, options, reporter), reporter);
   for await (const batch of readPackets(path, {
     reporter,
-    detail: options.acks ? 'acks' : 'options',
+    segments: options.acks ? 'all' : 'handshakes',
     columns: options.columns,
   })) {
     for (const packet of batch) yield* verifier.push(packet);

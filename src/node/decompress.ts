@@ -1,7 +1,7 @@
 // Takes off gzip and zstd. All that could be decompressed is given before any damage is reported.
 import { toHex } from '../core/bytes.js';
 import { SecseqError } from '../core/errors.js';
-import { unzstd } from '../wire/zstd.js';
+import { unzstd } from '../io/zstd.js';
 import { peek, type Chunks } from './chunks.js';
 import { gunzip } from './gzip.js';
 

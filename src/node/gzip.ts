@@ -1,6 +1,6 @@
 // Node's gunzip drops its last output if other data follows a member. So zlib only inflates here,
 // and this walks the members (RFC 1952, 2.3).
-import { CompressedInput } from '../wire/compressed-input.js';
+import { CompressedInput } from '../io/compressed-input.js';
 import type { Chunks } from './chunks.js';
 
 const MEMBER_MAGIC = 0x8b1f;

@@ -2,8 +2,8 @@
 import { toHex } from '../core/bytes.js';
 import { SecseqError, placed, type Reporter } from '../core/errors.js';
 import type { PacketBatch } from '../wire/batch.js';
-import { CaptureReader } from '../wire/capture/capture-reader.js';
-import { PacketEngine } from '../wire/packet-engine.js';
+import { CaptureReader } from '../capture/capture-reader.js';
+import { Skimmer } from '../capture/skimmer.js';
 import { readBatches, type ReadOptions } from '../wire/reader.js';
 import { readChunks, type Chunks, type OnProgress } from './chunks.js';
 import { decompress } from './decompress.js';
@@ -16,7 +16,7 @@ async function* readTable(
 ): AsyncGenerator<PacketBatch> {
   // Loaded only now: reading a capture needs none of these libraries.
   const { decodeText } = await import('./text-files.js');
-  const { BinaryInput, TableReader } = await import('../wire/table/table-reader.js');
+  const { BinaryInput, TableReader } = await import('../tables/table-reader.js');
   const isUtf16 = /^(fffe|feff)/.test(toHex(start.subarray(0, 2)));
   try {
     yield* readBatches(new TableReader(options), decodeText(chunks), options.reporter);
@@ -39,11 +39,12 @@ export async function* readPackets(
     note: (message) => given.reporter.note(`${name}: ${message}`),
   };
   const options = { ...given, reporter };
-  const source = readChunks(path, onProgress, () => new PacketEngine().chunk);
+  const skimmer = new Skimmer();
+  const source = readChunks(path, onProgress, () => skimmer.buffer);
   try {
     const [start, chunks] = await decompress(source);
     if (start.length === 0) throw new SecseqError('the file is empty');
-    const capture = CaptureReader.open(start, options);
+    const capture = CaptureReader.open(start, options, skimmer);
     yield* capture ? readBatches(capture, chunks, reporter) : readTable(start, chunks, options);
   } catch (error) {
     throw placed(name, error);

@@ -1,104 +1,199 @@
 // Packets in reused columns, so that a reader makes no object, string or BigInt for each one.
-import { floorDiv } from '../core/integers.js';
+import { floorDiv, range } from '../core/integers.js';
+import type { Proto, Tuple } from '../inet/address.js';
 import { RECORD_BYTES, readRecord, writeRecord } from '../inet/record.js';
 import { NS_PER_SECOND } from '../inet/time.js';
-import { KINDS, type Packet } from './packet.js';
+import { KINDS, TCP_FLAGS, type Packet } from './packet.js';
+import { OPTION_COLUMNS, OPTION_RECORD_BYTES, decodeOptions } from './tcp-options.js';
+import type { OptionColumns } from './tcp-options.js';
 
-/** Where each number lies within a row. NaN stands for null. */
-export const COLUMN = {
-  frame: 0,
-  seconds: 1,
-  nanoseconds: 2,
-  /** An index into KINDS. */
-  kind: 3,
-  seq: 4,
-  ack: 5,
-  flags: 6,
-  /** 1 or 0, and NaN if the options are unknown. */
-  sack: 7,
-  mss: 8,
-  wscale: 9,
-  tsval: 10,
-  tsecr: 11,
-} as const;
+/** The first five are in the order of KINDS. `Other` is a RST, or any segment without ACK or SYN. */
+export enum KindCode {
+  Syn,
+  SynAck,
+  Request,
+  Response,
+  Ack,
+  Other,
+}
 
-export const ROW_NUMBERS = 12;
+export function kindCodeOf(flags: number): KindCode {
+  const { SYN, ACK, RST } = TCP_FLAGS;
+  if (flags & SYN) return flags & ACK ? KindCode.SynAck : KindCode.Syn;
+  return (flags & (ACK | RST)) === ACK ? KindCode.Ack : KindCode.Other;
+}
 
 /** Times are held exactly up to here, some nine million years on. */
 export const MAX_SECONDS = 2 ** 48;
 
-const orNull = (value: number): number | null => (Number.isNaN(value) ? null : value);
+const NUMBER_COLUMNS = [
+  'frame',
+  'seconds',
+  'nanoseconds',
+  'kind',
+  'seq',
+  'ack',
+  'flags',
+  'window',
+  'ttl',
+  'payloadLength',
+] as const;
 
+type StoredColumn = (typeof NUMBER_COLUMNS)[number] | 'tuples' | 'optionRecords';
+
+/** Gives the memory for a column. */
+type Allocate = (bytes: number, column: StoredColumn) => Uint8Array;
+
+/** In a column of numbers, NaN stands for what the input does not say. */
 export class PacketBatch {
   length = 0;
-  /** One record of inet/record.ts for each row. */
-  tuples = new Uint8Array(256 * RECORD_BYTES);
-  numbers = new Float64Array(256 * ROW_NUMBERS);
+  declare frame: Float64Array;
+  declare seconds: Float64Array;
+  declare nanoseconds: Float64Array;
+  /** A KindCode. */
+  declare kind: Float64Array;
+  declare seq: Float64Array;
+  declare ack: Float64Array;
+  declare flags: Float64Array;
+  declare window: Float64Array;
+  /** For IPv6, the hop limit. */
+  declare ttl: Float64Array;
+  /** As sent, however little of it was captured. */
+  declare payloadLength: Float64Array;
+  /** A record of inet/record.ts for each row. */
+  declare tuples: Uint8Array;
+  /** A record of tcp-options.ts for each row. */
+  declare optionRecords: Uint8Array;
+  private decoded = {} as OptionColumns;
+  private decodedRows = 0;
 
-  /** Adds rows, which the caller must fill, and gives the index of the first. */
-  grow(rows = 1): number {
-    while ((this.length + rows) * ROW_NUMBERS > this.numbers.length) {
-      const { tuples, numbers } = this;
-      (this.tuples = new Uint8Array(2 * tuples.length)).set(tuples);
-      (this.numbers = new Float64Array(2 * numbers.length)).set(numbers);
-    }
-    return (this.length += rows) - rows;
+  constructor(capacity = 256, allocate?: Allocate) {
+    this.allocate(capacity, allocate);
   }
 
-  push({ frame, timeNs, kind, tuple, seq, ack, flags, options }: Packet): void {
-    const row = this.grow();
-    const seconds = timeNs === null ? null : floorDiv(timeNs, NS_PER_SECOND);
-    const nanoseconds = seconds === null ? null : (timeNs ?? 0n) - seconds * NS_PER_SECOND;
-    const { sack, mss, wscale, tsval, tsecr } = options ?? {};
-    const values = [
-      frame,
-      seconds,
-      nanoseconds,
-      KINDS.indexOf(kind),
-      seq,
-      ack,
-      flags,
-      sack,
-      mss,
-      wscale,
-      tsval,
-      tsecr,
+  /** TCP's options. They are decoded only now, since most questions need none. */
+  get options(): OptionColumns {
+    for (; this.decodedRows < this.length; this.decodedRows++)
+      decodeOptions(this.optionRecords, this.decodedRows, this.decoded);
+    return this.decoded;
+  }
+
+  clear(): void {
+    this.length = this.decodedRows = 0;
+  }
+
+  /** Adds rows of which nothing is known yet, and gives the index of the first. It may move the columns. */
+  addBlankRows(count: number): number {
+    const first = this.length;
+    if (first + count > this.frame.length) this.allocate(2 * (first + count));
+    for (const column of this.numberColumns) column.fill(NaN, first, first + count);
+    this.decodedRows = this.length += count;
+    return first;
+  }
+
+  /** Adds these rows of another batch. */
+  append(source: PacketBatch, rows: readonly number[]): void {
+    const first = this.addBlankRows(rows.length);
+    const from = source.numberColumns;
+    this.numberColumns.forEach((column, index) => {
+      for (let i = 0; i < rows.length; i++) column[first + i] = from[index][rows[i]];
+    });
+    copyRecords(source.tuples, rows, this.tuples, first, RECORD_BYTES);
+    copyRecords(source.optionRecords, rows, this.optionRecords, first, OPTION_RECORD_BYTES);
+  }
+
+  proto(row: number): Proto {
+    const kind: KindCode = this.kind[row];
+    return kind === KindCode.Request || kind === KindCode.Response ? 'dccp' : 'tcp';
+  }
+
+  tuple(row: number): Tuple {
+    return readRecord(this.tuples, row * RECORD_BYTES);
+  }
+
+  private get numberColumns(): Float64Array[] {
+    const { options } = this;
+    return [
+      ...NUMBER_COLUMNS.map((name) => this[name]),
+      ...OPTION_COLUMNS.map((name) => options[name]),
     ];
-    writeRecord(this.tuples, row * RECORD_BYTES, tuple, 0);
-    values.forEach(
-      (value, column) => (this.numbers[row * ROW_NUMBERS + column] = Number(value ?? NaN)),
+  }
+
+  /** Makes room for `capacity` rows, and keeps the rows that there are. */
+  private allocate(capacity: number, allocate: Allocate = (bytes) => new Uint8Array(bytes)): void {
+    const moved = <T extends Float64Array | Uint8Array>(to: T, from?: T): T => {
+      to.set(from ?? []);
+      return to;
+    };
+    for (const name of NUMBER_COLUMNS) {
+      const { buffer, byteOffset } = allocate(8 * capacity, name);
+      this[name] = moved(new Float64Array(buffer, byteOffset, capacity), this[name]);
+    }
+    for (const name of OPTION_COLUMNS)
+      this.decoded[name] = moved(new Float64Array(capacity), this.decoded[name]);
+    this.tuples = moved(allocate(capacity * RECORD_BYTES, 'tuples'), this.tuples);
+    this.optionRecords = moved(
+      allocate(capacity * OPTION_RECORD_BYTES, 'optionRecords'),
+      this.optionRecords,
     );
   }
 
+  // OLD-BEGIN
+  push({ frame, timeNs, kind, tuple, seq, ack, flags, options }: Packet): void {
+    const row = this.addBlankRows(1);
+    const seconds = timeNs === null ? null : floorDiv(timeNs, NS_PER_SECOND);
+    const nanoseconds = seconds === null ? null : (timeNs ?? 0n) - seconds * NS_PER_SECOND;
+    writeRecord(this.tuples, row * RECORD_BYTES, tuple, 0);
+    const values = { frame, seconds, nanoseconds, kind: KINDS.indexOf(kind), seq, ack, flags };
+    for (const [name, value] of Object.entries(values))
+      this[name as 'seq'][row] = Number(value ?? NaN);
+    for (const [name, value] of Object.entries(options ?? {}))
+      this.decoded[name as 'mss'][row] = Number(value ?? NaN);
+  }
+
   packet(row: number): Packet {
-    const read = (column: number): number | null =>
-      orNull(this.numbers[row * ROW_NUMBERS + column]);
-    const [seconds, sack] = [read(COLUMN.seconds), read(COLUMN.sack)];
+    const read = (column: Float64Array): number | null =>
+      Number.isNaN(column[row]) ? null : column[row];
+    const { mss, wscale, sack, tsval, tsecr } = this.options;
     return {
-      frame: read(COLUMN.frame) ?? 0,
+      frame: this.frame[row],
       timeNs:
-        seconds === null
+        read(this.seconds) === null
           ? null
-          : BigInt(seconds) * NS_PER_SECOND + BigInt(read(COLUMN.nanoseconds) ?? 0),
-      kind: KINDS[read(COLUMN.kind) ?? 0],
-      tuple: readRecord(this.tuples, row * RECORD_BYTES),
-      seq: read(COLUMN.seq),
-      ack: read(COLUMN.ack),
-      flags: read(COLUMN.flags),
+          : BigInt(this.seconds[row]) * NS_PER_SECOND + BigInt(this.nanoseconds[row]),
+      kind: KINDS[this.kind[row]],
+      tuple: this.tuple(row),
+      seq: read(this.seq),
+      ack: read(this.ack),
+      flags: read(this.flags),
       options:
-        sack === null
+        read(sack) === null
           ? null
           : {
-              mss: read(COLUMN.mss),
-              wscale: read(COLUMN.wscale),
-              sack: sack === 1,
-              tsval: read(COLUMN.tsval),
-              tsecr: read(COLUMN.tsecr),
+              mss: read(mss),
+              wscale: read(wscale),
+              sack: sack[row] === 1,
+              tsval: read(tsval),
+              tsecr: read(tsecr),
             },
     };
   }
 
   *[Symbol.iterator](): Generator<Packet> {
-    for (let row = 0; row < this.length; row++) yield this.packet(row);
+    for (const row of range(this.length)) if (this.kind[row] < 5) yield this.packet(row);
+  }
+  // OLD-END
+}
+
+function copyRecords(
+  source: Uint8Array,
+  rows: readonly number[],
+  target: Uint8Array,
+  first: number,
+  size: number,
+): void {
+  for (let i = 0, end = 1; i < rows.length; i = end++) {
+    while (rows[end] === rows[end - 1] + 1) end++; // Neighbours go in one copy.
+    target.set(source.subarray(rows[i] * size, (rows[end - 1] + 1) * size), (first + i) * size);
   }
 }

@@ -1,9 +1,11 @@
 // Streams segments out as a nanosecond pcap over Ethernet.
 import { SecseqError } from '../core/errors.js';
 import { NS_PER_SECOND, SECOND } from '../inet/time.js';
-import { FILE_HEADER_BYTES, NANOSECOND_MAGIC } from './capture/pcap.js';
 import { FrameEncoder, MAX_HEADER_BYTES } from './frame-encoder.js';
 import type { Segment } from './segment.js';
+
+export const NANOSECOND_MAGIC = 0xa1b23c4d;
+export const FILE_HEADER_BYTES = 24;
 
 const BUFFER_BYTES = 2 ** 18;
 const RECORD_HEADER_BYTES = 16;

@@ -13,8 +13,8 @@ export class Damage extends SecseqError {}
 
 export interface ReadOptions {
   readonly reporter: Reporter;
-  /** How much of TCP to decode. Each step costs time. */
-  readonly detail: 'numbers' | 'options' | 'acks';
+  /** `all` makes a row of every TCP segment. Default: `handshakes`. */
+  readonly segments?: 'handshakes' | 'all';
   /** For a caller that needs only intervals: a table's relative times are kept as they are. */
   readonly keepsRelativeTimes?: boolean;
   /** For a table: which column is which. */
@@ -26,6 +26,8 @@ export interface Reader<Chunk> {
   readonly batch: PacketBatch;
   /** Packets or lines understood so far, whether or not they gave a row. */
   readonly recordsRead: number;
+  /** The most that one `push` may bring. */
+  readonly longestChunk: number;
   push(chunk: Chunk): void;
   /** The input is over: deals with what is left of it. */
   flush(): void;
@@ -33,8 +35,18 @@ export interface Reader<Chunk> {
   summarize(): void;
 }
 
+function pieceOf<Chunk extends Uint8Array | string>(
+  chunk: Chunk,
+  start: number,
+  end: number,
+): Chunk {
+  return (
+    typeof chunk === 'string' ? chunk.slice(start, end) : chunk.subarray(start, end)
+  ) as Chunk;
+}
+
 /** Feeds a reader, and gives its batch whenever that has rows. The batch is reused. */
-export async function* readBatches<Chunk>(
+export async function* readBatches<Chunk extends Uint8Array | string>(
   reader: Reader<Chunk>,
   chunks: AsyncIterable<Chunk> | Iterable<Chunk>,
   reporter: Reporter,
@@ -42,9 +54,11 @@ export async function* readBatches<Chunk>(
   const { batch } = reader;
   try {
     for await (const chunk of chunks) {
-      reader.push(chunk);
-      if (batch.length > 0) yield batch;
-      batch.length = 0;
+      for (let at = 0; at < chunk.length; at += reader.longestChunk) {
+        reader.push(pieceOf(chunk, at, at + reader.longestChunk));
+        if (batch.length > 0) yield batch;
+        batch.clear();
+      }
     }
     reader.flush();
   } catch (error) {

@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { HASH_FUNCTIONS } from '../../src/analysis/hash-functions.js';
-import { streamJhash, streamSipHash } from '../../src/analysis/hash-stream.js';
+import { HASH_FUNCTIONS } from '../../src/arch/hash-functions.js';
+import { streamJhash, streamSipHash } from '../../src/arch/hash-stream.js';
 import { ARCH_NAMES, machineFor } from '../../src/arch/machine.js';
 import { bytesToWords, concat, toHex } from '../../src/core/bytes.js';
 import { advanceCounter, chacha_block, chachaWords } from '../../src/core/chacha.js';

@@ -3,7 +3,7 @@
 // A new backport is one line of `bounds`: the last release without it, the first with it, and
 // their two rules.
 import { describe, expect, test } from 'vitest';
-import { checkVector } from '../../src/analysis/vectors/vectors.js';
+import { checkVector } from '../../src/conformance/vectors.js';
 import { range } from '../../src/core/integers.js';
 import { SeededStream } from '../../src/core/seeded.js';
 import { Host, Simulation } from '../../src/index.js';

@@ -98,7 +98,7 @@ describe.each(BOOTS)('%s', async (boot) => {
 
   /** Plays the clients' side of a capture: real ones are simulated, and crafted segments injected. */
   async function reenact(file, syncookies, backlog) {
-    const { packets } = await read(path(file), { detail: 'acks' });
+    const { packets } = await read(path(file), { segments: 'all' });
     const lines = recorded(boot, file);
     const start = packets[0].timeNs;
     const sim = new Simulation({ time: start, rtt: '0ms' });

@@ -52,8 +52,7 @@ export function listener() {
 export async function read(path, options = {}) {
   const reporter = listener();
   const packets = [];
-  for await (const batch of readPackets(path, { detail: 'options', reporter, ...options }))
-    packets.push(...batch);
+  for await (const batch of readPackets(path, { reporter, ...options })) packets.push(...batch);
   return { packets, rows: packets.map(packetRow), ...reporter };
 }
 

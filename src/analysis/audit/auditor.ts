@@ -10,7 +10,7 @@ import { Sender } from './sender.js';
 /** Linux waits at most 120 s between tries. After that, the same ISN is a new connection's. */
 const LONGEST_BACKOFF_SECONDS = 125;
 
-export const AUDIT_READING = { detail: 'options', keepsRelativeTimes: true } as const;
+export const AUDIT_READING = { keepsRelativeTimes: true } as const;
 
 export class Auditor {
   private readonly senders = new Map<string, Sender>();

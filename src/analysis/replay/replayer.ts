@@ -6,7 +6,6 @@ import type { HostConfig } from '../../kernel/host-config.js';
 import { Kernel } from '../../kernel/kernel.js';
 import { fastEngine } from '../../net/wasm-engine.js';
 import { isOpening, protoOf, type Packet } from '../../wire/packet.js';
-import type { ReadOptions } from '../../wire/reader.js';
 import { PACKET_FIELDS, packetRow, type Cell, type PacketRow } from '../../wire/rows.js';
 import { FlowTable, secondsOf } from '../flow-table.js';
 
@@ -28,11 +27,6 @@ export const DEFAULT_REPLAY_FIELDS = [...PACKET_FIELDS, 'isn', 'ts_offset'] as c
 export function replayedOutputs(fields: readonly string[]): Output[] {
   const predictions = PREDICTIONS.filter((field) => fields.includes(field));
   return predictions.map((field) => (field === 'hash' ? 'isn' : field));
-}
-
-/** Only a cookie needs TCP's options. */
-export function detailFor(fields: readonly string[]): ReadOptions['detail'] {
-  return fields.includes('cookie') ? 'options' : 'numbers';
 }
 
 export class Replayer {

@@ -18,7 +18,6 @@ const recorded = (file: string): string => packagePath(`${DEMO_BOOT}/${file}`);
 async function packetsOf(file: string, context: Context): Promise<Packet[]> {
   const packets: Packet[] = [];
   for await (const batch of readPackets(recorded(file), {
-    detail: 'options',
     reporter: context.reporter,
   }))
     packets.push(...batch);

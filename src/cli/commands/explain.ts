@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { HASH_FUNCTIONS, keyFor } from '../../analysis/hash-functions.js';
+import { HASH_FUNCTIONS, keyFor } from '../../arch/hash-functions.js';
 import { utf8 } from '../../core/bytes.js';
 import { SecseqError } from '../../core/errors.js';
 import { SIPHASH_2_4 } from '../../core/siphash.js';

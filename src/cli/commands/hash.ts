@@ -10,8 +10,8 @@ import {
   type HashFunction,
   type HashJob,
   type HashResult,
-} from '../../analysis/hash-functions.js';
-import { streamJhash, streamSipHash } from '../../analysis/hash-stream.js';
+} from '../../arch/hash-functions.js';
+import { streamJhash, streamSipHash } from '../../arch/hash-stream.js';
 import { bytesToWords, requireLength, toHex } from '../../core/bytes.js';
 import { parseRounds } from '../../core/chacha.js';
 import { SecseqError, placed } from '../../core/errors.js';

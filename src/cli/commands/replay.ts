@@ -1,13 +1,11 @@
 import type { Command } from 'commander';
-import { FastCsv } from '../../analysis/replay/fast-csv.js';
 import {
   DEFAULT_REPLAY_FIELDS,
   REPLAY_FIELDS,
   Replayer,
-  detailFor,
   replayedOutputs,
 } from '../../analysis/replay/replayer.js';
-import { SecseqError, unlessMissing } from '../../core/errors.js';
+import { SecseqError } from '../../core/errors.js';
 import { oneOf } from '../../core/text.js';
 import { parseTime } from '../../inet/time.js';
 import { configureHost } from '../../kernel/host-config.js';
@@ -40,21 +38,12 @@ async function replay(path: string, flags: Flags, context: Context): Promise<voi
     (options) => new Replayer(configureHost(options), fields, timeNs, context.reporter),
   );
   const [first] = replayers;
-  const isDefaultCsv = context.format === 'csv' && fields.join() === DEFAULT_REPLAY_FIELDS.join();
-  const fast = isDefaultCsv
-    ? unlessMissing(() => new FastCsv(first.kernel, first.timeNs, first.onMissing))
-    : null;
 
   await keepHeapSmall();
   const writer = new RowWriter(context, fields);
   for await (const batch of readInput(context, path, {
-    detail: detailFor(fields),
     columns: flags.columns,
   })) {
-    if (fast) {
-      fast.format(batch, (text) => context.out.writeBytes(text));
-      continue;
-    }
     for (const packet of batch) {
       for (const replayer of replayers)
         writer.write(Object.assign(replayer.row(packet), { kernel: replayer.kernel.profile.name }));

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { VECTOR_KINDS, checkVector } from '../../analysis/vectors/vectors.js';
+import { VECTOR_KINDS, checkVector } from '../../conformance/vectors.js';
 import { SecseqError, placed } from '../../core/errors.js';
 import { printable } from '../../core/text.js';
 import { readChunks } from '../../node/chunks.js';
@@ -7,7 +7,7 @@ import { decompress } from '../../node/decompress.js';
 import { inputName } from '../../node/file-errors.js';
 import { packagePath } from '../../node/package-files.js';
 import { decodeText } from '../../node/text-files.js';
-import { LineSplitter } from '../../wire/table/lines.js';
+import { LineSplitter } from '../../tables/lines.js';
 import { CHECK_FAILED, Context, addCommonOptions, type CommonFlags } from '../context.js';
 import { printLines } from '../draw.js';
 

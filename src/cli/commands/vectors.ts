@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { VECTOR_KINDS, makeVector, outputsOf } from '../../analysis/vectors/vectors.js';
+import { VECTOR_KINDS, makeVector, outputsOf } from '../../conformance/vectors.js';
 import { oneOf, parseInteger } from '../../core/text.js';
 import { Context, addCommonOptions } from '../context.js';
 import { printLines } from '../draw.js';

@@ -34,7 +34,7 @@ async function verify(path: string, flags: Flags, context: Context): Promise<voi
   await keepHeapSmall();
   const writer = new RowWriter(context, VERIFY_FIELDS);
   for await (const batch of readInput(context, path, {
-    detail: flags.acks ? 'acks' : 'options',
+    segments: flags.acks ? 'all' : 'handshakes',
     columns: flags.columns,
   })) {
     for (const packet of batch) for (const row of verifier.push(packet)) writer.write(row);

@@ -1,0 +1,57 @@
+// ports.jsonl
+import { range } from '../core/integers.js';
+import { parseInteger } from '../core/text.js';
+import { PortAllocator } from '../net/port-search.js';
+import { jsonInteger, kernelFields, type VectorKind } from './line.js';
+
+export const ports: VectorKind = {
+  markers: ['connects'],
+  outputs: ['port', 'socket_range'],
+
+  solve(line) {
+    const { portSearch, socketPortRange } = line.profile();
+    const low = parseInteger('low', line.uint32('low'), 1, 65535);
+    const high = parseInteger('high', line.uint32('high'), low, 65535);
+    const step = line.flag('socket_range') ? socketPortRange : 2;
+    let current = line;
+    const allocator = new PortAllocator(
+      portSearch,
+      (index) => (portSearch.tableSize === null ? 0 : line.object('perturb').uint32(String(index))),
+      () => current.uint32('rand'),
+    );
+    const connects = line.steps('connects').map((connect) => {
+      current = connect;
+      const busy = new Set(connect.words('busy'));
+      const hash = connect.uint64('port_offset');
+      const port = allocator.__inet_hash_connect({ low, high, step }, hash, (p) => busy.has(p));
+      return { port: port ?? 0 };
+    });
+    return { connects };
+  },
+
+  invent(random, { profile }, index) {
+    const { portSearch, socketPortRange } = profile;
+    const { bits } = profile.portHash;
+    const hasTable = portSearch.tableSize !== null;
+    const low = index % 2 ? 40000 + random.below(2) : 32768;
+    const high = index % 2 ? low + random.below(12) : 60999;
+    const hashes = range(3).map(() => (bits === 64 ? random.uint64() : BigInt(random.uint32())));
+    const connects = range(12).map(() => ({
+      port_offset: jsonInteger(random.pick(hashes), bits),
+      rand: hasTable ? random.below(8) : undefined,
+      busy: range(Math.min(12, high - low + 1))
+        .filter(() => random.chance(0.6))
+        .map((i) => low + i),
+    }));
+    return {
+      ...kernelFields(profile),
+      low,
+      high,
+      socket_range: (socketPortRange === 1 && index % 4 === 3) || undefined,
+      perturb: hasTable
+        ? Object.fromEntries(hashes.map((hash) => [portSearch.tableIndex(hash), random.uint32()]))
+        : undefined,
+      connects,
+    };
+  },
+};

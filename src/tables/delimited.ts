@@ -1,0 +1,181 @@
+// CSV and its relatives, Zeek's TSV among them: finding the separator and header, then the rows.
+import Papa from 'papaparse';
+import { SecseqError } from '../core/errors.js';
+import { quote } from '../core/text.js';
+import { LIMITS } from '../wire/reader.js';
+import { COLUMNS_HINT, mapColumns, type ColumnChoice } from './columns.js';
+import {
+  HeaderlessColumns,
+  looksLikeAddress,
+  looksLikeEndpoint,
+  looksLikeInteger,
+  numberedNames,
+  withEvidentColumns,
+} from './headerless.js';
+import { Header } from './record.js';
+import type { Emit, Line, Syntax } from './syntax.js';
+
+/** In order of trust: a tab-separated cell may hold commas, but hardly the reverse. */
+const SEPARATORS = ['\t', ';', ',', '|', /\s{2,}/, /\s+/];
+const MAX_LINES_IN_A_CELL = 1000;
+type Separator = string | RegExp;
+
+/** `isOpen` means that a quoted cell runs on into the next line. */
+function split(text: string, separator: Separator): { cells: string[]; isOpen: boolean } {
+  if (typeof separator !== 'string')
+    return { cells: text.trim().split(separator).map(unquoted), isOpen: false };
+  if (!/["']/.test(text))
+    return {
+      cells: text.split(separator).map((cell) => cell.trim()),
+      isOpen: false,
+    };
+  const { data, errors } = Papa.parse<string[]>(text.replace(/" +$/, '"'), {
+    delimiter: separator,
+    newline: '\n',
+  });
+  const isOpen = errors.some(({ code }) => code === 'MissingQuotes');
+  return { cells: data.flat().map(unquoted), isOpen };
+}
+
+/** Also takes off what Papa leaves: quotes after a space, and Excel's ="..." and leading '. */
+function unquoted(cell: string): string {
+  return cell.trim().replace(/^=?(["'])(.*)\1$|^'/, '$2');
+}
+
+const withoutZeekTag = (text: string): string => text.replace(/^#(fields\t|\s*)/, '');
+
+export interface Dialect {
+  readonly separator: Separator;
+  /** Null if each row must speak for itself. */
+  readonly header: Header | null;
+  /** Whether the line that showed all this is itself a row. */
+  readonly isData: boolean;
+  readonly width: number;
+}
+
+function isDataLike(cells: string[]): boolean {
+  const addresses = cells.filter(looksLikeAddress).length;
+  const words = cells.filter(
+    (cell) => /^[a-z]+:?$/i.test(cell) && !/^(tcp|udp|dccp|icmp)$/i.test(cell),
+  ).length;
+  const hasPorts =
+    cells.filter(looksLikeInteger).length >= 2 || cells.filter(looksLikeEndpoint).length >= 2;
+  return addresses >= 2 && hasPorts && words < 3;
+}
+
+/** The dialect, if this line is a header or unmistakably a row. */
+export function findDialect(text: string, choices: readonly ColumnChoice[]): Dialect | null {
+  const byPosition =
+    choices.length > 0 && choices.every(([, column]) => typeof column === 'number');
+  for (const separator of SEPARATORS) {
+    const { cells } = split(withoutZeekTag(text), separator);
+    const width = cells.length;
+    if (cells.some(looksLikeAddress)) {
+      const names = numberedNames(cells);
+      const columns = byPosition ? mapColumns(names, choices) : null;
+      const header =
+        columns?.src && columns.dst ? new Header(names, withEvidentColumns(cells, columns)) : null;
+      if (!text.startsWith('#') && (header ?? isDataLike(cells)))
+        return { separator, header, isData: true, width };
+      continue;
+    }
+    const columns = mapColumns(cells, choices);
+    if (!columns?.src || !columns.dst || [...columns.src, ...columns.dst].some((i) => !cells[i]))
+      continue;
+    // Split at spaces, a title such as "Traffic from client to server" would pass for a header.
+    const known = Object.values(columns).flat().length;
+    const isProse =
+      typeof separator !== 'string' &&
+      (byPosition || (!columns.sport && (known < width || columns.src.length > 1)));
+    if (isProse) continue;
+    // tshark parts its fields by single spaces, and leaves some empty.
+    const isTshark = /^(\w+(\.\w+)+( |$))+$/.test(text);
+    return {
+      separator: isTshark ? ' ' : separator,
+      header: new Header(cells, columns),
+      isData: false,
+      width,
+    };
+  }
+  return null;
+}
+
+/** For lines that showed no dialect: the separator under which one comes closest to being a row. */
+export function nearestDialect(text: string): Dialect | null {
+  for (const separator of SEPARATORS) {
+    const { cells } = split(text, separator);
+    const isNear =
+      cells.length >= 2 &&
+      (cells.some(looksLikeAddress) || cells.filter(looksLikeInteger).length >= 2);
+    if (isNear && (typeof separator === 'string' || cells.length <= 4))
+      return { separator, header: null, isData: true, width: cells.length };
+  }
+  return null;
+}
+
+export class Delimited implements Syntax {
+  private readonly inferred: HeaderlessColumns;
+  private open: { text: string; number: number } | null = null;
+
+  constructor(
+    private readonly dialect: Dialect,
+    choices: readonly ColumnChoice[],
+    private readonly emit: Emit,
+  ) {
+    this.inferred = new HeaderlessColumns(choices);
+  }
+
+  /** Above the first row of a table with no header, a full line is not a title. */
+  lineAbove({ text, number }: Line): void {
+    const cells = split(text, this.dialect.separator).cells.filter((cell) => cell !== '');
+    const isTitle =
+      typeof this.dialect.separator !== 'string' && cells.length !== this.dialect.width;
+    const isShort =
+      cells.length < Math.min(this.dialect.width, 4) && cells.filter(looksLikeInteger).length < 2;
+    if (isTitle || isShort || text.startsWith('#')) return;
+    // pandas numbers the columns of a frame that has no names.
+    if (cells.every((cell, i) => cell === String(i))) return;
+    if (cells.some((cell) => looksLikeAddress(cell) || looksLikeInteger(cell)))
+      return this.line(text, number);
+    if (this.dialect.header || typeof this.dialect.separator !== 'string') return;
+    throw new SecseqError(
+      `found no source and destination among the columns ${quote(cells.join(', '))}; ${COLUMNS_HINT}`,
+    );
+  }
+
+  line(next: string, nextNumber: number): void {
+    const { separator, header, width } = this.dialect;
+    const { text, number } = this.open
+      ? { ...this.open, text: `${this.open.text}\n${next}` }
+      : { text: next, number: nextNumber };
+    if (text.length > LIMITS.lineCharacters || nextNumber - number >= MAX_LINES_IN_A_CELL)
+      throw new SecseqError(
+        `the quoted cell from line ${number} is over the limit of 1 MiB or ${MAX_LINES_IN_A_CELL} lines; is a quote missing?`,
+      );
+    if (!this.open && /^#(?![\t;,])/.test(text)) return;
+    const staysOpen = this.open !== null && !next.replaceAll('""', '').includes('"');
+    const { cells, isOpen } = staysOpen ? { cells: [], isOpen: true } : split(text, separator);
+    this.open = isOpen ? { text, number } : null;
+    if (isOpen || cells.every((cell) => /^[-:=+\s]*$/.test(cell))) return;
+    if (header?.names.every((name, i) => name === (cells[i] ?? ''))) return; // Two files, joined.
+
+    const used = cells.findLastIndex((cell) => cell !== '') + 1;
+    if (used > width) {
+      throw new SecseqError(`${quote(text)} has ${used} cells, but the table has ${width} columns`);
+    }
+    this.emit(header ?? this.inferHeader(cells), cells, number);
+  }
+
+  private inferHeader(cells: readonly string[]): Header {
+    const nowhere = [cells.length];
+    const columns = this.inferred.of(cells) ?? { sport: nowhere, dport: nowhere };
+    return new Header(numberedNames(cells), columns);
+  }
+
+  end(): void {
+    if (this.open)
+      throw new SecseqError(
+        `line ${this.open.number}: a quote opens in ${quote(this.open.text)} and never closes`,
+      );
+  }
+}

@@ -1,0 +1,29 @@
+import { SecseqError } from '../core/errors.js';
+import { LIMITS } from '../wire/reader.js';
+
+/** Cuts text, in chunks of any size, into numbered lines that end in LF, CRLF or CR. */
+export class LineSplitter {
+  private number = 0;
+  private partial = '';
+  private endedInReturn = false;
+
+  constructor(private readonly take: (text: string, number: number) => void) {}
+
+  push(chunk: string): void {
+    if (chunk === '') return;
+    const lines = (this.endedInReturn ? chunk.replace(/^\n/, '') : chunk).split(/\r\n|\n|\r/);
+    this.endedInReturn = chunk.endsWith('\r');
+    lines[0] = this.partial + lines[0];
+    const tooLong = lines.findIndex((line) => line.length > LIMITS.lineCharacters);
+    if (tooLong >= 0)
+      throw new SecseqError(
+        `line ${this.number + tooLong + 1} is over the limit of 1 MiB for a line of text`,
+      );
+    this.partial = lines.pop() ?? '';
+    for (const line of lines) this.take(line, ++this.number);
+  }
+
+  flush(): void {
+    this.take(this.partial.replace('\x1a', ''), ++this.number); // DOS ends a file with ^Z.
+  }
+}
