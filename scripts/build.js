@@ -10,10 +10,10 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 // What replay and isn need, less anything that imports a library.
 const STARTS_EVERY_COMMAND =
-  /src\/(core\/(?!workloads)|inet\/(?!parse)|arch\/(?!hash)|net|kernel\/(clock|cookie-time|doubts|histories|host-config|kernel|profile|secrets|sysctl)|wire|capture|node\/(?!host|text)|cli\/(context|host-flags|input|layout|messages|row-writer))/;
+  /src\/(core\/(?!workloads)|inet\/(?!parse)|arch\/(?!hash)|net|kernel\/(clock|cookie-time|doubts|histories|host-config|kernel|profile|secrets|sysctl)|wire|capture|io\/(formats|printer|row-writer|columns)|node\/(?!host|text)|cli\/(context|host-flags|input|layout|messages|rows))/;
 
 // Each WebAssembly module, and the folder of the code that calls it.
-const WASM_ROOMS = { 'keyed-hash': 'core', workloads: 'core', dissector: 'capture' };
+const WASM_ROOMS = { 'keyed-hash': 'core', workloads: 'core', dissector: 'capture', columns: 'io' };
 
 async function embedWasm(name, room) {
   let binary;

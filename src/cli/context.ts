@@ -3,11 +3,10 @@ import { isatty } from 'node:tty';
 import { Option, type Command } from 'commander';
 import type { Logger } from 'pino';
 import type { Reporter } from '../core/errors.js';
-import { oneOf } from '../core/text.js';
+import { keysOf, oneOf } from '../core/text.js';
+import { FORMATS, type FormatName } from '../io/formats.js';
 import { Output } from '../node/output.js';
 import { makeReporter, startProgress, type Progress } from './messages.js';
-
-export type Format = 'table' | 'csv' | 'jsonl';
 
 export interface CommonFlags {
   format?: string;
@@ -43,7 +42,7 @@ export function addRowOptions(command: Command, example: string): Command {
 
 export class Context {
   readonly reporter: Reporter;
-  readonly format: Format;
+  readonly format: FormatName;
   readonly out: Output;
   readonly isTerminal: boolean;
   /** Never given a secret or a seed. */
@@ -57,11 +56,11 @@ export class Context {
     );
     this.reporter = makeReporter(flags.strict ?? false);
     this.isTerminal = (flags.output ?? '-') === '-' && isatty(1);
-    this.format = oneOf('format', flags.format ?? (this.isTerminal ? 'table' : 'csv'), [
-      'table',
-      'csv',
-      'jsonl',
-    ]);
+    this.format = oneOf(
+      'format',
+      flags.format ?? (this.isTerminal ? 'table' : 'csv'),
+      keysOf(FORMATS),
+    );
     this.out = this.openFile(flags.output ?? '-', mode);
   }
 

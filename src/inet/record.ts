@@ -1,5 +1,5 @@
 // A tuple laid out flat, so that many can sit in one buffer and a byte map can index one.
-import type { Tuple } from './address.js';
+import type { Address, Tuple } from './address.js';
 
 export const RECORD_BYTES = 48;
 
@@ -25,14 +25,21 @@ export function writeRecord(bytes: Uint8Array, at: number, tuple: Tuple, counter
   bytes[at + FAMILY_AT] = src.length === 4 ? 4 : 6;
 }
 
+/** `part` is SRC_AT or DST_AT. */
+export function readAddress(bytes: Uint8Array, at: number, part: number): Address {
+  const start = at + part;
+  if (bytes[at + FAMILY_AT] === 4)
+    return [bytes[start], bytes[start + 1], bytes[start + 2], bytes[start + 3]];
+  const address: number[] = [];
+  for (let i = 0; i < 16; i++) address.push(bytes[start + i]);
+  return address;
+}
+
 export function readRecord(bytes: Uint8Array, at: number): Tuple {
-  const src: number[] = [];
-  const dst: number[] = [];
-  for (let i = 0, length = bytes[at + FAMILY_AT] === 4 ? 4 : 16; i < length; i++) {
-    src.push(bytes[at + SRC_AT + i]);
-    dst.push(bytes[at + DST_AT + i]);
-  }
-  const sport = (bytes[at + SPORT_AT] << 8) | bytes[at + SPORT_AT + 1];
-  const dport = (bytes[at + DPORT_AT] << 8) | bytes[at + DPORT_AT + 1];
-  return { src, sport, dst, dport };
+  return {
+    src: readAddress(bytes, at, SRC_AT),
+    sport: (bytes[at + SPORT_AT] << 8) | bytes[at + SPORT_AT + 1],
+    dst: readAddress(bytes, at, DST_AT),
+    dport: (bytes[at + DPORT_AT] << 8) | bytes[at + DPORT_AT + 1],
+  };
 }

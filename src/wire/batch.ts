@@ -66,6 +66,8 @@ export class PacketBatch {
   declare optionRecords: Uint8Array;
   private decoded = {} as OptionColumns;
   private decodedRows = 0;
+  private spareColumns: Float64Array[] = [];
+  private sparesInUse = 0;
 
   constructor(capacity = 256, allocate?: Allocate) {
     this.allocate(capacity, allocate);
@@ -79,7 +81,12 @@ export class PacketBatch {
   }
 
   clear(): void {
-    this.length = this.decodedRows = 0;
+    this.length = this.decodedRows = this.sparesInUse = 0;
+  }
+
+  /** A column for the caller to fill, which is the caller's until the batch is cleared or grows. */
+  newColumn(): Float64Array {
+    return (this.spareColumns[this.sparesInUse++] ??= new Float64Array(this.frame.length));
   }
 
   /** Adds rows of which nothing is known yet, and gives the index of the first. It may move the columns. */
@@ -131,6 +138,7 @@ export class PacketBatch {
     }
     for (const name of OPTION_COLUMNS)
       this.decoded[name] = moved(new Float64Array(capacity), this.decoded[name]);
+    [this.spareColumns, this.sparesInUse] = [[], 0];
     this.tuples = moved(allocate(capacity * RECORD_BYTES, 'tuples'), this.tuples);
     this.optionRecords = moved(
       allocate(capacity * OPTION_RECORD_BYTES, 'optionRecords'),

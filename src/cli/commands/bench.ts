@@ -13,7 +13,7 @@ import {
 import { parseDuration } from '../../inet/time.js';
 import { Context, addRowOptions, type CommonFlags } from '../context.js';
 import { printBlocks } from '../draw.js';
-import { RowWriter } from '../row-writer.js';
+import { printFewRows } from '../rows.js';
 
 type Flags = CommonFlags & { each: string };
 type Timings = Map<string, number>;
@@ -112,7 +112,7 @@ export function define(command: Command): void {
       const rows = COMPARISONS.flatMap((comparison) =>
         rowsOf(comparison, timings).map((row) => ({ ...row, remark: comparison.remark })),
       );
-      RowWriter.printAll(context, Object.keys(rows[0]), rows);
+      printFewRows(context, Object.keys(rows[0]), rows);
     }),
   );
 }

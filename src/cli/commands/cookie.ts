@@ -24,7 +24,7 @@ import {
   withKernelField,
   type HostFlags,
 } from '../host-flags.js';
-import { RowWriter } from '../row-writer.js';
+import { printFewRows } from '../rows.js';
 
 type MakeFlags = HostFlags & MinuteFlags & SynFlags & { clientIsn: string };
 type CheckFlags = HostFlags &
@@ -53,7 +53,7 @@ async function make({ tuple }: Ends, flags: MakeFlags, context: Context): Promis
     }
     return { kernel: host.kernel, ...made, kept: made.kept.join(' '), lost: made.lost.join(' ') };
   });
-  RowWriter.printAll(
+  printFewRows(
     context,
     withKernelField(hosts, ['cookie', 'counter', 'mss', 'tsval', 'kept', 'lost']),
     rows,
@@ -89,7 +89,7 @@ async function check({ tuple }: Ends, flags: CheckFlags, context: Context): Prom
     ...minuteOf(flags, host.model, context.reporter),
   });
   if (!verdict.accepted) process.exitCode = CHECK_FAILED;
-  RowWriter.printAll(
+  printFewRows(
     context,
     ['accepted', 'mss', 'age', 'reason', 'wscale', 'sack', 'ecn'],
     [{ ...verdict }],

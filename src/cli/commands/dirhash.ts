@@ -6,7 +6,7 @@ import { DIRHASH_NAMES, ext4fs_dirhash, parseUuid } from '../../fs/dirhash.js';
 import { Context, addRowOptions } from '../context.js';
 import { addHostOptions, describeOne, type HostFlags } from '../host-flags.js';
 import { argumentText } from '../message-flags.js';
-import { RowWriter } from '../row-writer.js';
+import { printRows } from '../rows.js';
 
 type Flags = HostFlags & {
   alg: string;
@@ -44,7 +44,7 @@ async function dirhash(names: string[], flags: Flags, context: Context): Promise
     context.reporter.note(
       "the 2014 post stops at the 64-bit hash; its split into major and minor follows the post's prose",
     );
-  RowWriter.print(context, ['name', 'major', 'minor'], rows);
+  printRows(context, ['name', 'major', 'minor'], rows);
 }
 
 export function define(command: Command): void {

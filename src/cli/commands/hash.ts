@@ -29,7 +29,7 @@ import {
   readWhole,
   type MessageFlags,
 } from '../message-flags.js';
-import { RowWriter } from '../row-writer.js';
+import { printFewRows } from '../rows.js';
 
 type Flags = HostFlags &
   MessageFlags & {
@@ -175,7 +175,7 @@ export function define(command: Command): void {
         loads,
       } = await compute(oneOf('hash', alg, NAMES), text, flags, context);
       const row = { value, bytes: toHex(bytes), routine, loads: loads?.join('+') ?? null };
-      RowWriter.printAll(context, keysOf(row).slice(0, flags.trace ? 4 : 2), [row]);
+      printFewRows(context, keysOf(row).slice(0, flags.trace ? 4 : 2), [row]);
     }),
   );
 }

@@ -5,7 +5,7 @@ import { toConnection, type Tuple } from '../../inet/address.js';
 import { parseEnds } from '../../inet/parse.js';
 import { configureHost } from '../../kernel/host-config.js';
 import { Kernel } from '../../kernel/kernel.js';
-import type { Cell, Row } from '../../wire/rows.js';
+import type { Cell } from '../../wire/columns.js';
 import { addEndArguments, addTimeOption, timeOf, tupleOn } from '../connection-flags.js';
 import { Context, addRowOptions } from '../context.js';
 import {
@@ -15,7 +15,7 @@ import {
   withKernelField,
   type HostFlags,
 } from '../host-flags.js';
-import { RowWriter } from '../row-writer.js';
+import { printFewRows, type Row } from '../rows.js';
 
 interface Flags extends HostFlags {
   time?: string;
@@ -71,7 +71,7 @@ export function define(command: Command): void {
       const when = timeNs ?? kernels[0].defaultTimeNs;
       const tuple = tupleOn(kernels, ends, when);
       const rows = kernels.map((kernel) => isnRow(kernel, tuple, when, context));
-      RowWriter.printAll(context, withKernelField(kernels, FIELDS), rows);
+      printFewRows(context, withKernelField(kernels, FIELDS), rows);
     }),
   );
 }

@@ -5,11 +5,10 @@ import { reportDoubtsAbout } from '../../kernel/doubts.js';
 import { BEHAVIOURS, HISTORIES } from '../../kernel/histories/index.js';
 import { splitKernelList } from '../../kernel/histories/uname.js';
 import { describeBehaviour, profileOf, type Profile } from '../../kernel/profile.js';
-import type { Row } from '../../wire/rows.js';
 import { Context, addRowOptions, type CommonFlags } from '../context.js';
 import { addBehaviourOption, behaviourOf } from '../host-flags.js';
 import { say } from '../messages.js';
-import { RowWriter } from '../row-writer.js';
+import { printRows, type Row } from '../rows.js';
 
 type Flags = CommonFlags & { behaviour?: string[] };
 
@@ -41,15 +40,15 @@ function kernel(releases: string[], flags: Flags, context: Context): void {
     reportDoubtsAbout(profile, BEHAVIOURS, context.reporter);
   }
   const [first, second] = profiles;
-  if (!first) return RowWriter.print(context, ['behaviour', 'rule', 'meaning'], everyRule());
+  if (!first) return printRows(context, ['behaviour', 'rule', 'meaning'], everyRule());
   if (!second)
-    return RowWriter.print(
+    return printRows(
       context,
       FIELDS,
       BEHAVIOURS.map((behaviour) => describeBehaviour(first, behaviour)),
     );
   const rows = differences(first, second);
-  RowWriter.print(context, [...FIELDS, 'was'], rows);
+  printRows(context, [...FIELDS, 'was'], rows);
   if (rows.length === 0) say('the two follow the same rule in every behaviour that secseq models');
 }
 

@@ -1,0 +1,49 @@
+// Results as columns. A column's type says how to print it, and nothing says what it means.
+import { formatAddress } from '../inet/address.js';
+import { RECORD_BYTES, readAddress } from '../inet/record.js';
+
+/** One value at the library's edge. One that can pass 2^53 is a decimal string. */
+export type Cell = string | number | boolean | null;
+
+/** Each value is billions × 10^9 + units, as a time is its seconds and nanoseconds. */
+export interface Int64s {
+  readonly billions: Float64Array;
+  readonly units: Float64Array;
+}
+
+/** NaN stands for null. */
+export type Column =
+  | { readonly type: 'integer'; readonly values: Float64Array }
+  | ({ readonly type: 'int64' } & Int64s)
+  /** The address at `at` in each record of inet/record.ts. */
+  | { readonly type: 'address'; readonly records: Uint8Array; readonly at: number }
+  /** Each value is an index into `names`. */
+  | { readonly type: 'name'; readonly values: Float64Array; readonly names: readonly Cell[] }
+  | { readonly type: 'text'; readonly cells: readonly Cell[] };
+
+export function setUint64(column: Int64s, row: number, high: number, low: number): void {
+  // A double gets the billions to within one; 32-bit arithmetic then gives the exact remainder.
+  const rough = Math.floor((high * 2 ** 32 + low) / 1e9);
+  const remainder = (low - Math.imul(rough, 1e9)) | 0;
+  const correction = Math.floor(remainder / 1e9);
+  column.billions[row] = rough + correction;
+  column.units[row] = remainder - correction * 1e9;
+}
+
+export function cellAt(column: Column, row: number): Cell {
+  switch (column.type) {
+    case 'integer':
+      return Number.isNaN(column.values[row]) ? null : column.values[row];
+    case 'int64': {
+      const [billions, units] = [column.billions[row], String(column.units[row])];
+      if (Number.isNaN(billions)) return null;
+      return billions === 0 ? units : `${billions}${units.padStart(9, '0')}`;
+    }
+    case 'address':
+      return formatAddress(readAddress(column.records, row * RECORD_BYTES, column.at));
+    case 'name':
+      return column.names[column.values[row]] ?? null;
+    case 'text':
+      return column.cells[row];
+  }
+}
