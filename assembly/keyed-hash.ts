@@ -1,11 +1,12 @@
 // The bulk engine: keyed hashes of fixed-size records, ChaCha keystream and long SipHash inputs.
 //
-// A record is 48 bytes, with its address family at byte 40. A program is 160 bytes:
+// A program is 160 bytes:
 //    0  algorithm     4  input length     16  byte map, from input position to record position
 //   64  key words    96  for SHA-1, the block that the input is laid over
 import { keystream } from './chacha';
 import { jhash } from './jhash';
 import { md5Compress } from './md5';
+import { RECORD_BYTES, Record } from './record';
 import { sha1Compress } from './sha1';
 import { absorbHalfWords, absorbWords, siphash } from './siphash';
 
@@ -68,8 +69,9 @@ export function hashRecord(program: usize): void {
 
 export function hashRecords(program4: usize, program6: usize, count: i32): void {
   for (let i = 0; i < count; i++) {
-    const record = BUFFER + i * 48;
-    store<u64>(DIGESTS + (i << 3), hash(load<u8>(record, 40) == 4 ? program4 : program6, record));
+    const record = BUFFER + i * RECORD_BYTES;
+    const program = load<u8>(record, Record.Family) == 4 ? program4 : program6;
+    if (program) store<u64>(DIGESTS + (i << 3), hash(program, record));
   }
 }
 

@@ -43,3 +43,14 @@ export function readRecord(bytes: Uint8Array, at: number): Tuple {
     dport: (bytes[at + DPORT_AT] << 8) | bytes[at + DPORT_AT + 1],
   };
 }
+
+/** Swaps the two ends, in place. */
+export function reverseRecord(records: DataView, at: number): void {
+  for (let word = at; word < at + DST_AT; word += 4) {
+    const source = records.getInt32(word + SRC_AT, true);
+    records.setInt32(word + SRC_AT, records.getInt32(word + DST_AT, true), true);
+    records.setInt32(word + DST_AT, source, true);
+  }
+  const ports = records.getInt32(at + SPORT_AT, true);
+  records.setInt32(at + SPORT_AT, (ports << 16) | (ports >>> 16), true);
+}

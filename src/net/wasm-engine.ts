@@ -1,6 +1,7 @@
 // Tuned code: the hashes of keyed-hash.ts, run by assembly/keyed-hash.ts.
 import { swapWords, viewOf, wordsToBytes } from '../core/bytes.js';
 import { addressOf, wasmEngine } from '../core/wasm.js';
+import type { Family } from '../inet/address.js';
 import { RECORD_BYTES, writeRecord } from '../inet/record.js';
 import { compileLayout } from './hash-input.js';
 import { md5Background, sha1Background, type Engine, type HashSetup } from './keyed-hash.js';
@@ -74,24 +75,27 @@ export const fastEngine: Engine = (setup) => {
   };
 };
 
-/** Hashes `count` records of either family into `digests`, as low and high words in turn. */
-export type BatchHash = (records: Uint8Array, count: number, digests: Uint32Array) => void;
+/** Gives each record's digest, as its low and high words in turn. They last until the next call. */
+export type BatchHash = (records: Uint8Array, count: number) => Uint32Array;
 
-export function batchHash(setup: Omit<HashSetup, 'family'>): BatchHash {
+/** With a `family`, records of the other one are passed over. */
+export function batchHash(setup: Omit<HashSetup, 'family'> & { family?: Family }): BatchHash {
   const { exports, bytes, words } = wasmEngine();
-  const results = addressOf(exports.DIGESTS) / 4;
-  const [ipv4, ipv6] = [new Program({ ...setup, family: 4 }), new Program({ ...setup, family: 6 })];
-  return (records, count, digests) => {
+  const [buffer, results] = [addressOf(exports.BUFFER), addressOf(exports.DIGESTS) / 4];
+  const [ipv4, ipv6] = ([4, 6] as const).map((family) =>
+    family === (setup.family ?? family) ? new Program({ ...setup, family }) : null,
+  );
+  let digests = new Uint32Array(0);
+  return (records, count) => {
+    if (digests.length < 2 * count) digests = new Uint32Array(4 * count);
+    ipv4?.load(); // Loading the second may evict the first, which then moves on.
+    const [program6, program4] = [ipv6?.load() ?? 0, ipv4?.load() ?? 0];
     for (let first = 0; first < count; first += RECORDS_PER_CALL) {
       const size = Math.min(RECORDS_PER_CALL, count - first);
-      bytes.set(
-        records.subarray(first * RECORD_BYTES, (first + size) * RECORD_BYTES),
-        addressOf(exports.BUFFER),
-      );
-      ipv4.load(); // Loading the second may evict the first, which then moves on.
-      const program6 = ipv6.load();
-      exports.hashRecords(ipv4.load(), program6, size);
+      bytes.set(records.subarray(first * RECORD_BYTES, (first + size) * RECORD_BYTES), buffer);
+      exports.hashRecords(program4, program6, size);
       digests.set(words.subarray(results, results + 2 * size), 2 * first);
     }
+    return digests;
   };
 }

@@ -37,7 +37,6 @@ export class SpoofedSyns {
   private readonly view = viewOf(this.records);
   private readonly isns = new Uint32Array(BLOCK);
   private readonly cookies = new Uint32Array(BLOCK);
-  private readonly digests = [new Uint32Array(2 * BLOCK), new Uint32Array(2 * BLOCK)];
   private readonly chance: number[];
   private hashes: BatchHash[] | undefined;
   private cookieCounter = NaN;
@@ -94,18 +93,17 @@ export class SpoofedSyns {
   }
 
   private bake(counter: number): void {
-    const { view, records, digests, isns, cookies } = this;
+    const { view, records, isns, cookies } = this;
     const { profile, machine } = this.server.config;
     const family = familyOf(this.target.dst);
     this.hashes ??= this.server
       .cookieKeys(family)
       .map((secret) => batchHash({ hash: profile.cookieHash, machine, secret }));
-    this.hashes.forEach((hash, half) => {
+    const [masks, seals] = this.hashes.map((hash, half) => {
       for (let at = COUNTER_AT; at < records.length; at += RECORD_BYTES)
         view.setUint32(at, half * counter);
-      hash(records, BLOCK, digests[half]);
+      return hash(records, BLOCK);
     });
-    const [masks, seals] = digests;
     const index = mssIndex(profile.cookieMssTable[family], this.options.mss);
     for (let i = 0; i < BLOCK; i++)
       cookies[i] = secure_tcp_syn_cookie(masks[2 * i], seals[2 * i], isns[i], counter, index);

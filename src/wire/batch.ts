@@ -23,6 +23,12 @@ export function kindCodeOf(flags: number): KindCode {
   return (flags & (ACK | RST)) === ACK ? KindCode.Ack : KindCode.Other;
 }
 
+export const isDccp = (kind: KindCode): boolean =>
+  kind === KindCode.Request || kind === KindCode.Response;
+
+export const isFromServer = (kind: KindCode): boolean =>
+  kind === KindCode.SynAck || kind === KindCode.Response;
+
 /** Times are held exactly up to here, some nine million years on. */
 export const MAX_SECONDS = 2 ** 48;
 
@@ -110,8 +116,7 @@ export class PacketBatch {
   }
 
   proto(row: number): Proto {
-    const kind: KindCode = this.kind[row];
-    return kind === KindCode.Request || kind === KindCode.Response ? 'dccp' : 'tcp';
+    return isDccp(this.kind[row]) ? 'dccp' : 'tcp';
   }
 
   tuple(row: number): Tuple {
