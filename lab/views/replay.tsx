@@ -1,9 +1,12 @@
+import { REPLAY_FIELDS } from '../../src/analysis/replay/fields.js';
 import { Replayer } from '../../src/analysis/replay/replayer.js';
 import { SecseqError } from '../../src/core/errors.js';
+import { range } from '../../src/core/integers.js';
 import { plural, printable } from '../../src/core/text.js';
-import { configureHost } from '../../src/kernel/host-config.js';
-import type { Packet } from '../../src/wire/packet.js';
-import { tableCell } from '../../src/wire/rows.js';
+import { FORMATS } from '../../src/io/formats.js';
+import { configureHost, type HostConfig } from '../../src/kernel/host-config.js';
+import { PacketBatch } from '../../src/wire/batch.js';
+import { pickFields, rowsOf } from '../../src/wire/fields.js';
 import { Table } from '../blocks.js';
 import { readFile } from '../read-file.js';
 import { CAPTURE } from '../recording.js';
@@ -25,7 +28,7 @@ const FIELDS = [
 
 interface Opened {
   readonly name: string;
-  readonly packets: Packet[];
+  readonly packets: PacketBatch;
   readonly messages: Set<string>;
   total: number;
   error?: string;
@@ -37,15 +40,15 @@ let opened: Opened | null = null;
 export async function openFile(file: File): Promise<void> {
   const reading: Opened = {
     name: printable(file.name),
-    packets: [],
+    packets: new PacketBatch(),
     messages: new Set(),
     total: 0,
   };
   const remember = (message: string): void => void reading.messages.add(message);
   try {
     for await (const batch of readFile(file, { warn: remember, note: remember })) {
-      for (let row = 0; row < batch.length && reading.packets.length < ROWS_SHOWN; row++)
-        reading.packets.push(batch.packet(row));
+      const room = ROWS_SHOWN - reading.packets.length;
+      reading.packets.append(batch, range(Math.min(batch.length, room)));
       reading.total += batch.length;
     }
   } catch (error) {
@@ -55,6 +58,16 @@ export async function openFile(file: File): Promise<void> {
   redraw();
 }
 
+function replayed(kept: PacketBatch, host: HostConfig): string[][] {
+  const packets = new PacketBatch(); // A batch holds on to every column that is worked out for it.
+  packets.append(kept, range(kept.length));
+  const ignore = (): void => undefined;
+  const [batch] = new Replayer([host], undefined, { warn: ignore, note: ignore }).replay(packets);
+  return rowsOf(pickFields(REPLAY_FIELDS, FIELDS), batch).map((row) =>
+    Object.values(row).map(FORMATS.table.spell),
+  );
+}
+
 export const replayView: View = {
   id: 'replay',
   tab: 'Your capture',
@@ -62,13 +75,7 @@ export const replayView: View = {
   fields: { kernel: kernelField('Kernel', 'v7'), arch: ARCH, seed: SEED },
 
   show({ kernel, arch, seed }) {
-    const replayer = new Replayer(configureHost({ kernel, arch, seed }), FIELDS, undefined, {
-      warn: () => undefined,
-      note: () => undefined,
-    });
-    const rows = opened?.packets
-      .map((packet) => replayer.row(packet))
-      .map((row) => FIELDS.map((field) => tableCell(row[field] ?? null)));
+    const host = configureHost({ kernel, arch, seed });
     return {
       content: (
         <>
@@ -101,7 +108,7 @@ export const replayView: View = {
                 {opened.total > ROWS_SHOWN && `; the first ${ROWS_SHOWN} are shown`}
                 {[...opened.messages].map((message) => `; ${message}`)}
               </p>
-              <Table columns={FIELDS} rows={rows ?? []} />
+              <Table columns={FIELDS} rows={replayed(opened.packets, host)} />
             </>
           )}
         </>

@@ -12,6 +12,8 @@ import { ConnectionTable, MEMORY_SECONDS, NO_SLOT, SLOTS } from './connection-ta
 
 /** In each column, NaN means that there is no such packet, or that the input does not say. */
 export interface History {
+  /** Each packet's tuple with the client first. Its counter is free for any use. */
+  readonly clientFirst: Uint8Array;
   /** The connection's place in the table. */
   readonly slot: Float64Array;
   /** Of a retransmission: the frame that first had its number, and the seconds since the last. */
@@ -66,8 +68,7 @@ const UNKNOWN_OPTIONS = 0xff;
 
 export class ConnectionTracker {
   readonly table = new ConnectionTable();
-  /** The tuples of the last batch with the client first, for the caller to use as it likes. */
-  clientFirst = new Uint8Array(0);
+  private clientFirst = new Uint8Array(0);
   private readonly client = new End();
   private readonly server = new End();
   private readonly synMss = new Uint16Array(SLOTS);
@@ -83,8 +84,9 @@ export class ConnectionTracker {
 
   /** Batches must come in the order of the input. */
   track(packets: PacketBatch): History {
-    const blank = (): Float64Array => packets.newColumn().fill(NaN, 0, packets.length);
+    const blank = (): Float64Array => packets.blankColumn();
     const history: History = {
+      clientFirst: this.putClientFirst(packets),
       slot: blank(),
       repeatedFrame: blank(),
       sinceRepeated: blank(),
@@ -96,7 +98,7 @@ export class ConnectionTracker {
       synAckSeq: blank(),
       sinceSynAck: blank(),
     };
-    const keys = this.hash(this.putClientFirst(packets), packets.length);
+    const keys = this.hash(history.clientFirst, packets.length);
     const { options } = packets;
     for (let row = 0; row < packets.length; row++) {
       const kind: KindCode = packets.kind[row];

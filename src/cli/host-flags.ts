@@ -181,9 +181,10 @@ export async function describeOne(
 }
 
 /** Rows gain a `kernel` field when there is more than one. */
-export function withKernelField(
+export function withKernelField<Name extends string>(
   hosts: readonly unknown[],
-  fields: readonly string[],
-): readonly string[] {
-  return hosts.length > 1 && !fields.includes('kernel') ? ['kernel', ...fields] : fields;
+  fields: readonly Name[],
+): readonly (Name | 'kernel')[] {
+  const hasField = fields.some((name) => name === 'kernel');
+  return hosts.length > 1 && !hasField ? ['kernel', ...fields] : fields;
 }

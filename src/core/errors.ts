@@ -40,6 +40,13 @@ export function unlessMissing<T>(compute: () => T, onMissing?: (what: string) =>
   }
 }
 
+/** What the host lacks for `compute`, if anything. */
+export function missingFor(compute: () => unknown): string | null {
+  let missing: string | null = null;
+  unlessMissing(compute, (what) => (missing = what));
+  return missing;
+}
+
 /** Puts a place, such as "line 3", in front of an error's message. */
 export function placed(place: string, error: unknown): unknown {
   if (error instanceof SecseqError) error.message = `${place}: ${error.message}`;

@@ -1,5 +1,6 @@
 // Tuned code: lays columns out for assembly/columns.ts, which prints them. A property test holds
 // the result equal to cellAt() and the format's own spelling.
+import { utf8 } from '../core/bytes.js';
 import { addressOf, instantiate } from '../core/wasm.js';
 import { RECORD_BYTES } from '../inet/record.js';
 import type { Cell, Column } from '../wire/columns.js';
@@ -67,14 +68,16 @@ class Memory {
 
   /** Gives the address and the length of each text in turn. One of them will be in each line. */
   texts(texts: readonly string[]): number[] {
+    const joined = texts.join('');
+    let at = this.reserve(3 * joined.length);
+    const { written } = this.encoder.encodeInto(joined, this.bytes.subarray(at));
     const spans: number[] = [];
     let longest = 0;
     for (const text of texts) {
-      const at = this.reserve(3 * text.length);
-      const { written } = this.encoder.encodeInto(text, this.bytes.subarray(at));
-      this.free = at + written;
-      spans.push(at, written);
-      longest = Math.max(longest, written);
+      const length = written === joined.length ? text.length : utf8(text).length;
+      spans.push(at, length);
+      at += length;
+      longest = Math.max(longest, length);
     }
     this.longestLine += longest + LONGEST_VALUE;
     return spans;

@@ -1,7 +1,8 @@
 // A kernel's three clocks, tied together at one instant.
-import { floorDiv, lowBits } from '../core/integers.js';
+import { floorDiv, low32, lowBits } from '../core/integers.js';
 import { parseInteger } from '../core/text.js';
-import { NS_PER_SECOND } from '../inet/time.js';
+import { countsBetween, instantOf, type Instant, type Time } from '../inet/instant.js';
+import { NS_PER_SECOND, SECOND } from '../inet/time.js';
 import { bootJiffies } from '../random/generator.js';
 
 /** The instant at which some tick began, on each clock. */
@@ -26,21 +27,41 @@ export function defaultReading(hz: number): ClockReading {
 }
 
 export class Clock {
+  private readonly readAt: Instant;
+  private readonly bootedAt: Instant;
+  private readonly lowJiffies: number;
+
   constructor(
     readonly reading: ClockReading,
     readonly hz: number,
-  ) {}
-
-  jiffies(timeNs: bigint): bigint {
-    const ticks = floorDiv((timeNs - this.reading.realtimeNs) * BigInt(this.hz), NS_PER_SECOND);
-    return lowBits(this.reading.jiffies + ticks, 64);
+  ) {
+    this.readAt = instantOf(reading.realtimeNs);
+    this.bootedAt = instantOf(reading.realtimeNs - reading.monotonicNs);
+    this.lowJiffies = low32(reading.jiffies);
   }
 
-  /** When the tick `ticks` after the one at `timeNs` begins. */
-  tickStart(timeNs: bigint, ticks: number): bigint {
-    const hz = BigInt(this.hz);
-    const tick = floorDiv((timeNs - this.reading.realtimeNs) * hz, NS_PER_SECOND) + BigInt(ticks);
-    return this.reading.realtimeNs - floorDiv(-tick * NS_PER_SECOND, hz);
+  ticksSinceReading(time: Time): number {
+    return countsBetween(this.readAt, instantOf(time), this.hz);
+  }
+
+  jiffies(time: Time): bigint {
+    return lowBits(this.reading.jiffies + BigInt(this.ticksSinceReading(time)), 64);
+  }
+
+  /** tcp_jiffies32 */
+  jiffies32(time: Time): number {
+    return (this.lowJiffies + this.ticksSinceReading(time)) >>> 0;
+  }
+
+  /** When the tick `ticks` after the one at `time` begins. */
+  tickStart(time: Time, ticks: number): bigint {
+    const tick = BigInt(this.ticksSinceReading(time) + ticks);
+    return this.reading.realtimeNs - floorDiv(-tick * NS_PER_SECOND, BigInt(this.hz));
+  }
+
+  /** The monotonic clock, in whole units. */
+  uptime(time: Time, unitNs: number): number {
+    return countsBetween(this.bootedAt, instantOf(time), SECOND / unitNs);
   }
 
   monotonicNs(timeNs: bigint): bigint {

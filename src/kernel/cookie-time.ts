@@ -1,13 +1,13 @@
 // The counter that dates a SYN cookie. It has run on three different clocks.
-import { low32, lowBits } from '../core/integers.js';
-import { NS_PER_SECOND } from '../inet/time.js';
+import { instantOf, type Time } from '../inet/instant.js';
+import { NS_PER_SECOND, SECOND } from '../inet/time.js';
 import { bootJiffies } from '../random/generator.js';
 import type { Clock } from './clock.js';
+import { TickCounter } from './tick-counter.js';
 
-/** `jiffies` is a `long`, so on a 32-bit machine it has only the low half of `jiffies_64`. */
 export type CookieClock = 'jiffies' | 'jiffies_64' | 'wall clock';
 
-const WALL_PERIOD_NS = 64n * NS_PER_SECOND;
+const WALL_PERIOD_SECONDS = 64;
 
 /** Four years of counters. */
 export const SEARCHED_COUNTERS = 2 ** 21;
@@ -16,7 +16,7 @@ export class CookieTime {
   readonly isWallClock: boolean;
   readonly periodNs: number;
   private readonly tickBits: 32 | 64;
-  private readonly periodTicks: bigint;
+  private readonly minutes: TickCounter;
 
   /** `clock` is asked for only if the counter needs it. */
   constructor(
@@ -26,34 +26,32 @@ export class CookieTime {
     private readonly clock: () => Clock,
   ) {
     this.isWallClock = source === 'wall clock';
-    this.periodNs = this.isWallClock ? Number(WALL_PERIOD_NS) : 60e9;
+    this.periodNs = (this.isWallClock ? WALL_PERIOD_SECONDS : 60) * SECOND;
     this.tickBits = source === 'jiffies' ? wordBits : 64;
-    this.periodTicks = BigInt(60 * hz);
+    this.minutes = new TickCounter(60 * hz, this.tickBits);
   }
 
-  tcp_cookie_time(timeNs: bigint): number {
+  tcp_cookie_time(time: Time): number {
     return this.isWallClock
-      ? low32(timeNs / WALL_PERIOD_NS)
-      : this.atJiffies(this.clock().jiffies(timeNs));
+      ? (instantOf(time).seconds / WALL_PERIOD_SECONDS) >>> 0
+      : this.minutes.at(this.clock(), time);
   }
 
   /** Only for a counter that runs on ticks. */
   atJiffies(jiffies: bigint): number {
-    return low32(lowBits(jiffies, this.tickBits) / this.periodTicks);
+    return this.minutes.atJiffies(jiffies);
   }
 
   /** When the counter next changes. */
   nextChange(timeNs: bigint): bigint {
-    if (this.isWallClock) return timeNs + WALL_PERIOD_NS - (timeNs % WALL_PERIOD_NS);
-    const ticks = lowBits(this.clock().jiffies(timeNs), this.tickBits);
-    const untilWrap = (1n << BigInt(this.tickBits)) - ticks;
-    const untilNext = this.periodTicks - (ticks % this.periodTicks);
-    return this.clock().tickStart(timeNs, Math.min(Number(untilWrap), Number(untilNext)));
+    if (!this.isWallClock) return this.minutes.nextChange(this.clock(), timeNs);
+    const period = BigInt(WALL_PERIOD_SECONDS) * NS_PER_SECOND;
+    return timeNs + period - (timeNs % period);
   }
 
-  /** Where a search begins, for a cookie seen at `timeNs` from a host whose clock is unknown. */
-  searchStart(timeNs: bigint): number {
-    if (this.isWallClock) return Math.max(0, this.tcp_cookie_time(timeNs) - SEARCHED_COUNTERS / 2);
+  /** Where a search begins, for a cookie seen at `time` from a host whose clock is unknown. */
+  searchStart(time: Time): number {
+    if (this.isWallClock) return Math.max(0, this.tcp_cookie_time(time) - SEARCHED_COUNTERS / 2);
     return this.tickBits === 32 ? 0 : this.atJiffies(bootJiffies(this.hz));
   }
 }

@@ -1,11 +1,19 @@
 // One booted kernel: a profile's rules, joined to secrets, a machine and a clock.
 // It works on wire bytes; `Host` is its face for people.
 import { MissingError, SecseqError } from '../core/errors.js';
-import { floorDiv, low32, lowBits } from '../core/integers.js';
+import { join64 } from '../core/integers.js';
 import { SeededStream } from '../core/seeded.js';
 import { familyOf, type Family, type Proto, type Tuple } from '../inet/address.js';
+import { instantOf, type Instant, type Time } from '../inet/instant.js';
+import { MILLISECOND } from '../inet/time.js';
 import { cookie_init_timestamp, type CookieOptions } from '../net/cookie-timestamp.js';
-import { referenceEngine, type Digest, type Engine, type KeyedHash } from '../net/keyed-hash.js';
+import {
+  referenceEngine,
+  type Digest,
+  type Engine,
+  type KeyedHash,
+  type SharedSetup,
+} from '../net/keyed-hash.js';
 import type { PortRange } from '../net/port-scans.js';
 import { PortAllocator } from '../net/port-search.js';
 import {
@@ -16,12 +24,14 @@ import {
   type Half,
 } from '../net/secure-seq.js';
 import { SynCookies } from '../net/syncookies.js';
-import type { TupleHash } from '../net/tuple-hashes.js';
 import { Clock, DEFAULT_TIME_NS } from './clock.js';
 import { CookieTime } from './cookie-time.js';
 import type { HostConfig } from './host-config.js';
 import type { Profile } from './profile.js';
 import type { SecretName } from './secrets.js';
+import { TickCounter } from './tick-counter.js';
+
+export type HashUse = 'connection' | 'tsOffset' | 'port';
 
 export function cookieSecretName(profile: Profile, family: Family): SecretName {
   return family === 4 ? 'syncookie_secret' : profile.cookieSecret;
@@ -59,10 +69,11 @@ export class Kernel {
   readonly isnHalf: Half;
   /** The half that the timestamp offset takes, of that hash or of its own. */
   readonly tsOffsetHalf: Half;
-  private readonly connectionHash: KeyedHash;
-  private readonly tsOffsetHash: KeyedHash | null;
-  private readonly portHash: KeyedHash;
-  private readonly nsPerTsval: bigint;
+  /** `tcp_timestamps` = 2 asks for timestamps with no offset. */
+  readonly hasTsOffset: boolean;
+  private readonly hashes: Readonly<Record<HashUse, KeyedHash>>;
+  private readonly nsPerTsval: number;
+  private readonly portEpochs: TickCounter;
   private readonly knownClock: Clock | null;
   private allocator: PortAllocator | undefined;
   /** Kept, because a capture may ask for the same missing thing a million times. */
@@ -73,10 +84,8 @@ export class Kernel {
     engine: Engine = referenceEngine,
   ) {
     const { profile, machine, hz } = config;
-    const keyed = (hash: TupleHash, name: SecretName): KeyedHash => {
-      const hashFor = perFamily((family) =>
-        engine({ hash, family, machine, secret: this.secret(name) }),
-      );
+    const keyed = (use: HashUse): KeyedHash => {
+      const hashFor = perFamily((family) => engine({ ...this.hashSetup(use), family }));
       return (tuple, counter) => hashFor(tuple)(tuple, counter);
     };
     const offset = profile.timestampOffset;
@@ -85,14 +94,14 @@ export class Kernel {
     this.profile = profile;
     this.isnHalf = isSwapped ? 'high' : 'low';
     this.tsOffsetHalf = isSwapped || offset.source === 'ts_secret' ? 'low' : 'high';
-    this.connectionHash = keyed(profile.connectionHash, 'net_secret');
-    if (offset.source === 'ts_secret') this.tsOffsetHash = keyed(offset.hash, 'ts_secret');
-    else this.tsOffsetHash = offset.source === 'none' ? null : this.connectionHash;
-    const sharesSecret = profile.portHash.hash.algorithm === profile.connectionHash.algorithm;
-    this.portHash = sharesSecret
-      ? keyed(profile.portHash.hash, 'net_secret')
-      : () => refuseMix(profile);
-    this.nsPerTsval = BigInt(tsvalUnitNs(profile));
+    this.hasTsOffset = offset.source !== 'none' && config.sysctl.tcp_timestamps === 1;
+    this.hashes = {
+      connection: keyed('connection'),
+      tsOffset: keyed('tsOffset'),
+      port: keyed('port'),
+    };
+    this.nsPerTsval = tsvalUnitNs(profile);
+    this.portEpochs = new TickCounter(10 * hz, machine.wordBits);
     this.knownClock = config.clock && new Clock(config.clock, hz);
     this.cookieTime = new CookieTime(profile.cookieCounter, machine.wordBits, hz, () => this.clock);
     this.cookies = perFamily((family) => {
@@ -115,6 +124,17 @@ export class Kernel {
     return this.config.secrets.get(name) ?? this.lack(name);
   }
 
+  /** Which hash serves a use, and with which secret. */
+  hashSetup(use: HashUse): SharedSetup {
+    const { machine, profile } = this.config;
+    const { connectionHash, portHash, timestampOffset: offset } = profile;
+    if (use === 'tsOffset' && offset.source === 'ts_secret')
+      return { hash: offset.hash, machine, secret: this.secret('ts_secret') };
+    const hash = use === 'port' ? portHash.hash : connectionHash;
+    if (hash.algorithm !== connectionHash.algorithm) refuseMix(profile);
+    return { hash, machine, secret: this.secret('net_secret') };
+  }
+
   cookieKeys(family: Family): Uint8Array[] {
     const both = this.secret(cookieSecretName(this.profile, family));
     return [both.subarray(0, both.length / 2), both.subarray(both.length / 2)];
@@ -127,14 +147,19 @@ export class Kernel {
 
   /** All 64 bits. Here and below the tuple has this host first, whichever end opened it. */
   digest(tuple: Tuple): Digest {
-    return this.connectionHash(tuple, 0);
+    return this.hashes.connection(tuple, 0);
   }
 
-  isn(proto: Proto, tuple: Tuple, timeNs: bigint): number {
+  isn(proto: Proto, tuple: Tuple, time: Time): number {
     this.requireProto(proto);
+    return this.isnFrom(proto, this.digest(tuple), instantOf(time));
+  }
+
+  /** For a caller that has the digest already, as one that hashes a whole batch does. */
+  isnFrom(proto: Proto, digest: Digest, time: Instant): number {
     return proto === 'tcp'
-      ? secure_tcp_sequence_number(this.connectionHash, this.isnHalf, tuple, timeNs)
-      : secure_dccp_sequence_number(this.connectionHash, tuple, timeNs);
+      ? secure_tcp_sequence_number(digest, this.isnHalf, time)
+      : secure_dccp_sequence_number(digest, time);
   }
 
   /** The ISN without its clock: 32 bits for TCP, 48 for DCCP. */
@@ -142,13 +167,9 @@ export class Kernel {
     return this.isn(proto, tuple, 0n);
   }
 
-  get hasTsOffset(): boolean {
-    return this.tsOffsetHash !== null && this.config.sysctl.tcp_timestamps === 1;
-  }
-
   tsOffset(tuple: Tuple): number {
-    const { tsOffsetHash: hash, tsOffsetHalf, config } = this;
-    return hash ? secure_tcp_ts_off(hash, tsOffsetHalf, tuple, config.sysctl.tcp_timestamps) : 0;
+    if (!this.hasTsOffset) return 0;
+    return secure_tcp_ts_off(this.hashes.tsOffset(tuple, 0), this.tsOffsetHalf);
   }
 
   cookieTsOffset(tuple: Tuple): number {
@@ -156,15 +177,15 @@ export class Kernel {
   }
 
   /** TSval before its offset, and before it is cut to 32 bits. */
-  timestampClock(timeNs: bigint, unitNs = this.nsPerTsval): number {
+  timestampClock(time: Time, unitNs = this.nsPerTsval): number {
     return this.profile.tsvalClock === 'jiffies'
-      ? low32(this.clock.jiffies(timeNs))
-      : Number(floorDiv(this.clock.monotonicNs(timeNs), unitNs));
+      ? this.clock.jiffies32(time)
+      : this.clock.uptime(time, unitNs);
   }
 
   /** A cookie's TSval counts milliseconds even on a route that asks for microseconds. */
-  cookieTimestampClock(timeNs: bigint): number {
-    return this.timestampClock(timeNs, 1_000_000n);
+  cookieTimestampClock(time: Time): number {
+    return this.timestampClock(time, MILLISECOND);
   }
 
   /** A cookie SYN-ACK's TSval before its offset. */
@@ -176,16 +197,15 @@ export class Kernel {
     );
   }
 
-  /** What makes the port hash change every 10 s. It comes from `jiffies`, which may be 32 bits. */
-  portEpoch(timeNs: bigint): number {
-    if (!this.profile.portHash.isTimed) return 0;
-    const jiffies = lowBits(this.clock.jiffies(timeNs), this.config.machine.wordBits);
-    return low32(jiffies / BigInt(10 * this.config.hz));
+  /** What makes the port hash change every 10 s. */
+  portEpoch(time: Time): number {
+    return this.profile.portHash.isTimed ? this.portEpochs.at(this.clock, time) : 0;
   }
 
-  portOffset(tuple: Tuple, timeNs: bigint): bigint {
-    const { bits } = this.profile.portHash;
-    return secure_ipv4_port_ephemeral(this.portHash, bits, tuple, this.portEpoch(timeNs));
+  portOffset(tuple: Tuple, time: Time): bigint {
+    const digest = this.hashes.port(tuple, this.portEpoch(time));
+    const { low, high } = secure_ipv4_port_ephemeral(digest, this.profile.portHash.bits);
+    return join64(high, low);
   }
 
   get portRange(): PortRange {

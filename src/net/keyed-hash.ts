@@ -25,6 +25,9 @@ export interface HashSetup {
   readonly machine: Machine;
 }
 
+/** Most secrets serve both families. */
+export type SharedSetup = Omit<HashSetup, 'family'>;
+
 export type Engine = (setup: HashSetup) => KeyedHash;
 
 /**

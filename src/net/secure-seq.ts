@@ -1,65 +1,61 @@
 // net/core/secure_seq.c: a keyed hash of the connection, plus a clock (RFC 6528). Each function
-// here also stands for its IPv6 twin, which differs only in the bytes that it hashes.
-import { join64, lowBits } from '../core/integers.js';
-import type { Proto, Tuple } from '../inet/address.js';
-import { DCCP_SPACE, TCP_SPACE, spaceOf } from '../inet/sequence.js';
-import type { Digest, KeyedHash } from './keyed-hash.js';
+// here is given the hash, which tuple-hashes.ts describes, and so also stands for its IPv6 twin.
+import type { Proto } from '../inet/address.js';
+import { instantOf, type Instant, type Time } from '../inet/instant.js';
+import { DCCP_SPACE, spaceOf } from '../inet/sequence.js';
+import { SECOND } from '../inet/time.js';
+import type { Digest } from './keyed-hash.js';
 
 export type Half = keyof Digest;
+
+const halfOf = ({ low, high }: Digest, half: Half): number => (half === 'low' ? low : high);
 
 /** TCP's clock ticks every 64 ns, so it wraps in 274.88 s. DCCP counts nanoseconds. */
 export const TICK_NS: Readonly<Record<Proto, number>> = { tcp: 64, dccp: 1 };
 
-export function sequenceClock(proto: Proto, timeNs: bigint): number {
-  return Number(proto === 'tcp' ? lowBits(timeNs >> 6n, 32) : lowBits(timeNs, 48));
+/** The low 32 bits of the nanoseconds since 1970, over 64. */
+function tcpClock({ seconds, nanoseconds }: Instant): number {
+  return (Math.imul(seconds, SECOND / 64) + (nanoseconds >> 6)) >>> 0;
 }
 
-function seq_scale(hash: number, timeNs: bigint): number {
-  return TCP_SPACE.add(hash, sequenceClock('tcp', timeNs));
+/** The low 48 bits of the nanoseconds. The seconds go in two parts, so that no product is rounded. */
+function dccpClock({ seconds, nanoseconds }: Instant): number {
+  const high = Math.imul(Math.floor(seconds / 2 ** 16), SECOND) * 2 ** 16;
+  return DCCP_SPACE.add(high, (seconds & 0xffff) * SECOND + nanoseconds);
+}
+
+export function sequenceClock(proto: Proto, time: Time): number {
+  return (proto === 'tcp' ? tcpClock : dccpClock)(instantOf(time));
+}
+
+function seq_scale(hash: number, time: Instant): number {
+  return (hash + tcpClock(time)) >>> 0;
 }
 
 /** Called secure_tcp_seq() from 4.12. */
-export function secure_tcp_sequence_number(
-  hash: KeyedHash,
-  half: Half,
-  tuple: Tuple,
-  timeNs: bigint,
-): number {
-  return seq_scale(hash(tuple, 0)[half], timeNs);
+export function secure_tcp_sequence_number(hash: Digest, half: Half, time: Instant): number {
+  return seq_scale(halfOf(hash, half), time);
 }
 
-export function secure_dccp_sequence_number(hash: KeyedHash, tuple: Tuple, timeNs: bigint): number {
-  const { low, high } = hash(tuple, 0);
-  return DCCP_SPACE.add((high & 0xffff) * 2 ** 32 + low, sequenceClock('dccp', timeNs));
+export function secure_dccp_sequence_number({ low, high }: Digest, time: Instant): number {
+  return DCCP_SPACE.add((high & 0xffff) * 2 ** 32 + low, dccpClock(time));
 }
 
-/** `tcp_timestamps` = 2 asks for timestamps with no offset. */
-export function secure_tcp_ts_off(
-  hash: KeyedHash,
-  half: Half,
-  tuple: Tuple,
-  tcpTimestamps: number,
-): number {
-  return tcpTimestamps === 1 ? hash(tuple, 0)[half] : 0;
+export function secure_tcp_ts_off(hash: Digest, half: Half): number {
+  return halfOf(hash, half);
 }
 
-export function secure_ipv4_port_ephemeral(
-  hash: KeyedHash,
-  bits: 32 | 64,
-  tuple: Tuple,
-  epoch: number,
-): bigint {
-  const { low, high } = hash(tuple, epoch);
-  return join64(bits === 64 ? high : 0, low);
+export function secure_ipv4_port_ephemeral({ low, high }: Digest, bits: 32 | 64): Digest {
+  return { low, high: bits === 64 ? high : 0 };
 }
 
 /** How long the clock takes to wrap, in nanoseconds. */
 export function clockPeriod(proto: Proto): number {
-  return spaceOf(proto).size * TICK_NS[proto];
+  return spaceOf(proto).size * (proto === 'tcp' ? TICK_NS.tcp : TICK_NS.dccp);
 }
 
-/** How far `timeNs` is past the clock reading that `seq` implies, modulo the clock's period. */
-export function clockLag(proto: Proto, seq: number, isnNow: number, timeNs: bigint): number {
+/** How far `time` is past the clock reading that `seq` implies, modulo the clock's period. */
+export function clockLag(proto: Proto, seq: number, isnNow: number, time: Instant): number {
   const ticks = spaceOf(proto).ahead(isnNow, seq);
-  return ticks * TICK_NS[proto] + (proto === 'tcp' ? Number(timeNs & 63n) : 0);
+  return proto === 'tcp' ? ticks * TICK_NS.tcp + (time.nanoseconds & 63) : ticks;
 }

@@ -4,7 +4,14 @@ import { addressOf, wasmEngine } from '../core/wasm.js';
 import type { Family } from '../inet/address.js';
 import { RECORD_BYTES, writeRecord } from '../inet/record.js';
 import { compileLayout } from './hash-input.js';
-import { md5Background, sha1Background, type Engine, type HashSetup } from './keyed-hash.js';
+import {
+  md5Background,
+  sha1Background,
+  type Engine,
+  type Digest,
+  type HashSetup,
+  type SharedSetup,
+} from './keyed-hash.js';
 
 // These numbers are fixed by assembly/keyed-hash.ts.
 const PROGRAM = { bytes: 160, slots: 64, map: 16, key: 64, block: 96 };
@@ -78,8 +85,12 @@ export const fastEngine: Engine = (setup) => {
 /** Gives each record's digest, as its low and high words in turn. They last until the next call. */
 export type BatchHash = (records: Uint8Array, count: number) => Uint32Array;
 
+export function digestAt(digests: Uint32Array, row: number): Digest {
+  return { low: digests[2 * row], high: digests[2 * row + 1] };
+}
+
 /** With a `family`, records of the other one are passed over. */
-export function batchHash(setup: Omit<HashSetup, 'family'> & { family?: Family }): BatchHash {
+export function batchHash(setup: SharedSetup & { family?: Family }): BatchHash {
   const { exports, bytes, words } = wasmEngine();
   const [buffer, results] = [addressOf(exports.BUFFER), addressOf(exports.DIGESTS) / 4];
   const [ipv4, ipv6] = ([4, 6] as const).map((family) =>

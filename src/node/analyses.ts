@@ -2,19 +2,25 @@
 import { AUDIT_READING, Auditor } from '../analysis/audit/auditor.js';
 import type { AuditRow } from '../analysis/audit/findings.js';
 import {
-  DEFAULT_REPLAY_FIELDS,
+  DEFAULT_PREDICTIONS,
   PREDICTIONS,
-  Replayer,
+  REPLAY_FIELDS,
+  predictionsAmong,
+  type Prediction,
   type ReplayRow,
-} from '../analysis/replay/replayer.js';
+} from '../analysis/replay/fields.js';
+import { Replayer } from '../analysis/replay/replayer.js';
+import { VERIFY_FIELDS, type VerifyRow } from '../analysis/verify/fields.js';
 import { parseVerifyOptions, type VerifyOptions } from '../analysis/verify/options.js';
-import { Verifier, type VerifyRow } from '../analysis/verify/verifier.js';
+import { Verifier } from '../analysis/verify/verifier.js';
 import { sayingOnce, type Reporter } from '../core/errors.js';
-import { oneOf } from '../core/text.js';
+import { keysOf, oneOf } from '../core/text.js';
 import { parseTime } from '../inet/time.js';
 import { reportDoubts } from '../kernel/doubts.js';
 import type { HostConfig } from '../kernel/host-config.js';
 import type { Host, When } from '../kernel/host.js';
+import { pickFields, rowsOf } from '../wire/fields.js';
+import { PACKET_FIELDS } from '../wire/packet-fields.js';
 import { readPackets } from './read-packets.js';
 
 interface InputOptions {
@@ -39,24 +45,18 @@ function reporterFor({
 export async function* replayFile(
   path: string,
   host: Host,
-  options: InputOptions & When & { predict?: readonly (typeof PREDICTIONS)[number][] } = {},
+  options: InputOptions & When & { predict?: readonly Prediction[] } = {},
 ): AsyncGenerator<ReplayRow> {
   const reporter = reporterFor(options);
-  const fields =
-    options.predict?.map((field) => oneOf('prediction', field, PREDICTIONS)) ??
-    DEFAULT_REPLAY_FIELDS;
-  const replayer = new Replayer(
-    configOf(host, reporter),
-    fields,
-    options.time === undefined ? undefined : parseTime(options.time),
-    reporter,
-  );
-  for await (const batch of readPackets(path, {
-    reporter,
-    columns: options.columns,
-  })) {
-    for (const packet of batch) yield replayer.row(packet);
-  }
+  const chosen =
+    options.predict?.map((name) => oneOf('prediction', name, keysOf(PREDICTIONS))) ??
+    DEFAULT_PREDICTIONS;
+  const fields = pickFields(REPLAY_FIELDS, [...keysOf(PACKET_FIELDS), ...predictionsAmong(chosen)]);
+  const config = configOf(host, reporter);
+  const timeNs = options.time === undefined ? undefined : parseTime(options.time);
+  const replayer = new Replayer([config], timeNs, reporter);
+  for await (const batch of readPackets(path, { reporter, columns: options.columns }))
+    yield* rowsOf(fields, replayer.replay(batch)[0]);
 }
 
 export async function* verifyFile(
@@ -72,9 +72,9 @@ export async function* verifyFile(
     segments: options.acks ? 'all' : 'handshakes',
     columns: options.columns,
   })) {
-    for (const packet of batch) yield* verifier.push(packet);
+    yield* rowsOf(VERIFY_FIELDS, verifier.push(batch));
   }
-  yield* verifier.flush();
+  yield* rowsOf(VERIFY_FIELDS, verifier.flush());
 }
 
 export async function auditFiles(

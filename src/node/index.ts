@@ -3,5 +3,5 @@ export { readHostFile } from './host-files.js';
 export { auditFiles, replayFile, verifyFile } from './analyses.js';
 
 export type { AuditRow } from '../analysis/audit/findings.js';
-export type { ReplayRow } from '../analysis/replay/replayer.js';
-export type { VerifyRow } from '../analysis/verify/verifier.js';
+export type { ReplayRow } from '../analysis/replay/fields.js';
+export type { VerifyRow } from '../analysis/verify/fields.js';

@@ -3,6 +3,7 @@ import { floorDiv, range } from '../core/integers.js';
 import type { Proto, Tuple } from '../inet/address.js';
 import { RECORD_BYTES, readRecord, writeRecord } from '../inet/record.js';
 import { NS_PER_SECOND } from '../inet/time.js';
+import { copyRows } from './columns.js';
 import { KINDS, TCP_FLAGS, type Packet } from './packet.js';
 import { OPTION_COLUMNS, OPTION_RECORD_BYTES, decodeOptions } from './tcp-options.js';
 import type { OptionColumns } from './tcp-options.js';
@@ -95,22 +96,23 @@ export class PacketBatch {
     return (this.spareColumns[this.sparesInUse++] ??= new Float64Array(this.frame.length));
   }
 
+  /** The same, with NaN in every row. */
+  blankColumn(): Float64Array {
+    return this.newColumn().fill(NaN, 0, this.length);
+  }
+
   /** Adds rows of which nothing is known yet, and gives the index of the first. It may move the columns. */
   addBlankRows(count: number): number {
-    const first = this.length;
-    if (first + count > this.frame.length) this.allocate(2 * (first + count));
+    const first = this.addRows(count);
     for (const column of this.numberColumns) column.fill(NaN, first, first + count);
-    this.decodedRows = this.length += count;
     return first;
   }
 
-  /** Adds these rows of another batch. */
+  /** Adds these rows of another batch, which must be in rising order. */
   append(source: PacketBatch, rows: readonly number[]): void {
-    const first = this.addBlankRows(rows.length);
+    const first = this.addRows(rows.length);
     const from = source.numberColumns;
-    this.numberColumns.forEach((column, index) => {
-      for (let i = 0; i < rows.length; i++) column[first + i] = from[index][rows[i]];
-    });
+    this.numberColumns.forEach((column, index) => copyRows(from[index], rows, column, first));
     copyRecords(source.tuples, rows, this.tuples, first, RECORD_BYTES);
     copyRecords(source.optionRecords, rows, this.optionRecords, first, OPTION_RECORD_BYTES);
   }
@@ -121,6 +123,13 @@ export class PacketBatch {
 
   tuple(row: number): Tuple {
     return readRecord(this.tuples, row * RECORD_BYTES);
+  }
+
+  private addRows(count: number): number {
+    const first = this.length;
+    if (first + count > this.frame.length) this.allocate(2 * (first + count));
+    this.decodedRows = this.length += count;
+    return first;
   }
 
   private get numberColumns(): Float64Array[] {
@@ -203,10 +212,10 @@ function copyRecords(
   rows: readonly number[],
   target: Uint8Array,
   first: number,
-  size: number,
+  bytes: number,
 ): void {
-  for (let i = 0, end = 1; i < rows.length; i = end++) {
-    while (rows[end] === rows[end - 1] + 1) end++; // Neighbours go in one copy.
-    target.set(source.subarray(rows[i] * size, (rows[end - 1] + 1) * size), (first + i) * size);
-  }
+  const [from, to] = [source, target].map(
+    ({ buffer, byteOffset, length }) => new Int32Array(buffer, byteOffset, length / 4),
+  );
+  copyRows(from, rows, to, first, bytes / 4);
 }

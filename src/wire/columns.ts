@@ -30,6 +30,21 @@ export function setUint64(column: Int64s, row: number, high: number, low: number
   column.units[row] = remainder - correction * 1e9;
 }
 
+/** `rows` must be in rising order. Each has `size` elements. */
+export function copyRows<Elements extends Float64Array | Int32Array>(
+  source: Elements,
+  rows: readonly number[],
+  target: Elements,
+  first: number,
+  size = 1,
+): void {
+  const [start, end] = [rows[0], rows[rows.length - 1] + 1];
+  if (end - start === rows.length)
+    return target.set(source.subarray(start * size, end * size), first * size);
+  for (let i = 0, to = first * size; i < rows.length; i++)
+    for (let part = 0; part < size; part++) target[to++] = source[rows[i] * size + part];
+}
+
 export function cellAt(column: Column, row: number): Cell {
   switch (column.type) {
     case 'integer':

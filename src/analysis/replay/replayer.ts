@@ -1,114 +1,77 @@
-// What a kernel would have chosen for each packet of a capture, one row at a time.
-import { unlessMissing, type Reporter } from '../../core/errors.js';
-import { reversed } from '../../inet/address.js';
-import type { Output } from '../../kernel/doubts.js';
+// What some kernels would have chosen for each packet of a capture.
+import type { Reporter } from '../../core/errors.js';
+import { instantOf, type Instant, type Instants } from '../../inet/instant.js';
 import type { HostConfig } from '../../kernel/host-config.js';
 import { Kernel } from '../../kernel/kernel.js';
-import { fastEngine } from '../../net/wasm-engine.js';
-import { isOpening, protoOf, type Packet } from '../../wire/packet.js';
-import { PACKET_FIELDS, packetRow, type Cell, type PacketRow } from '../../wire/rows.js';
-import { FlowTable, secondsOf } from '../flow-table.js';
+import { KindCode, type PacketBatch } from '../../wire/batch.js';
+import type { WithPackets } from '../../wire/packet-fields.js';
+import { ConnectionTracker, type History } from '../connection-tracker.js';
+import { Predictions, Predictor } from '../predictions.js';
 
-export type ReplayRow = PacketRow & {
-  isn?: number | null;
-  ts_offset?: number | null;
-  hash?: number | null;
-  port_offset?: string | null;
-  cookie?: number | null;
-};
+/** A batch as one kernel sees it. Nothing is computed until a field asks for it. */
+export interface Replayed extends WithPackets {
+  readonly kernel: string;
+  readonly model: Predictions;
+  readonly history: () => History;
+}
 
-export const PREDICTIONS = ['isn', 'ts_offset', 'hash', 'port_offset', 'cookie'] as const;
-type Prediction = (typeof PREDICTIONS)[number];
-
-export const REPLAY_FIELDS = [...PACKET_FIELDS, ...PREDICTIONS] as const;
-export const DEFAULT_REPLAY_FIELDS = [...PACKET_FIELDS, 'isn', 'ts_offset'] as const;
-
-/** What these fields rest on. */
-export function replayedOutputs(fields: readonly string[]): Output[] {
-  const predictions = PREDICTIONS.filter((field) => fields.includes(field));
-  return predictions.map((field) => (field === 'hash' ? 'isn' : field));
+function timesOf(packets: PacketBatch, otherwise: Instant): Instants {
+  const { seconds, nanoseconds, length } = packets;
+  if (!seconds.subarray(0, length).includes(NaN)) return { seconds, nanoseconds };
+  const times = { seconds: packets.newColumn(), nanoseconds: packets.newColumn() };
+  for (let row = 0; row < length; row++) {
+    const isKnown = !Number.isNaN(seconds[row]);
+    times.seconds[row] = isKnown ? seconds[row] : otherwise.seconds;
+    times.nanoseconds[row] = isKnown ? nanoseconds[row] : otherwise.nanoseconds;
+  }
+  return times;
 }
 
 export class Replayer {
-  /** Whether any of the fields asked for has had a value. */
-  hasGivenValue: boolean;
+  /** What the hosts lacked. */
   readonly missing = new Set<string>();
-  readonly kernel: Kernel;
-  private readonly wanted: Prediction[];
-  readonly timeNs: bigint;
-  private syns: FlowTable | undefined;
+  private readonly predictors: Predictor[];
+  private tracker: ConnectionTracker | undefined;
 
-  /** `timeNs` stands in for the time of a packet that has none. */
+  /** `timeNs` stands in for the time of a packet that has none. Default: each host's own. */
   constructor(
-    config: HostConfig,
-    fields: readonly string[],
-    timeNs: bigint | undefined,
+    hosts: readonly HostConfig[],
+    private readonly timeNs: bigint | undefined,
     private readonly reporter: Reporter,
   ) {
-    this.kernel = new Kernel(config, fastEngine);
-    this.wanted = PREDICTIONS.filter((field) => fields.includes(field));
-    this.hasGivenValue = PACKET_FIELDS.some((field) => fields.includes(field));
-    this.timeNs = timeNs ?? this.kernel.defaultTimeNs;
+    const onMissing = (what: string): void => {
+      if (!this.missing.has(what))
+        reporter.warn(`the host has no ${what}, so the fields that need it are null`);
+      this.missing.add(what);
+    };
+    this.predictors = hosts.map((host) => new Predictor(new Kernel(host), onMissing));
   }
 
-  row(packet: Packet): ReplayRow {
-    const row: Record<string, Cell> = packetRow(packet);
-    for (const field of this.wanted) {
-      row[field] = unlessMissing(() => this.predict(field, packet), this.onMissing);
-      this.hasGivenValue ||= row[field] !== null;
-    }
-    return row as ReplayRow;
+  get hasPredicted(): boolean {
+    return this.predictors.some(({ hasPredicted }) => hasPredicted);
   }
 
-  readonly onMissing = (what: string): void => {
-    if (!this.missing.has(what))
-      this.reporter.warn(`the host has no ${what}, so the fields that need it are null`);
-    this.missing.add(what);
-  };
-
-  private predict(field: Prediction, packet: Packet): Cell {
-    const { kernel } = this;
-    const { tuple, kind } = packet;
-    const [proto, timeNs] = [protoOf(kind), packet.timeNs ?? this.timeNs];
-    switch (field) {
-      case 'isn':
-        return kernel.isn(proto, tuple, timeNs);
-      case 'hash':
-        return kernel.isnHash(proto, tuple);
-      case 'ts_offset':
-        return proto === 'tcp' ? kernel.tsOffset(tuple) : null;
-      case 'port_offset':
-        return isOpening(kind) ? String(kernel.portOffset(tuple, timeNs)) : null;
-      case 'cookie':
-        return proto === 'tcp' ? this.cookie(packet, timeNs) : null;
-    }
+  /** One for each kernel. */
+  replay(packets: PacketBatch): Replayed[] {
+    let tracked: History | undefined;
+    const history = (): History => (tracked ??= this.track(packets));
+    return this.predictors.map((predictor) => {
+      const { profile, defaultTimeNs } = predictor.kernel;
+      const times = timesOf(packets, instantOf(this.timeNs ?? defaultTimeNs));
+      const model = new Predictions(predictor, packets, times);
+      return { length: packets.length, packets, kernel: profile.name, model, history };
+    });
   }
 
-  /** For a SYN, the cookie that would answer it; for a SYN-ACK, the one for the SYN it answers. */
-  private cookie(packet: Packet, timeNs: bigint): number | null {
-    const { kind, seq, options, frame } = packet;
-    const tuple = kind === 'syn' ? packet.tuple : reversed(packet.tuple);
-    const seconds = secondsOf(packet);
-    this.syns ??= new FlowTable();
-    if (kind === 'syn' && seq !== null && options !== null) {
-      this.syns.keep('syn', tuple, { seconds, seq, frame, detail: options.mss ?? 0 });
-    } else if (kind === 'syn') {
+  private track(packets: PacketBatch): History {
+    const { kind, seq, options, length } = packets;
+    for (let row = 0; row < length; row++) {
+      if (kind[row] !== KindCode.Syn || !Number.isNaN(seq[row] + options.sack[row])) continue;
       this.reporter.note(
         "a cookie needs its SYN's sequence number and MSS; where the input lacks them it is null",
       );
-      return null;
+      break;
     }
-    const syn = this.syns.find('syn', tuple, seconds);
-    return (
-      syn &&
-      this.kernel
-        .cookies(tuple)
-        .cookie_v4_init_sequence(
-          tuple,
-          syn.seq,
-          this.kernel.cookieTime.tcp_cookie_time(timeNs),
-          syn.detail,
-        )
-    );
+    return (this.tracker ??= new ConnectionTracker()).track(packets);
   }
 }

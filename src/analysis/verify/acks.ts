@@ -2,7 +2,7 @@
 import { TCP_SPACE } from '../../inet/sequence.js';
 import { cookie_v4_check } from '../../kernel/cookie-exchange.js';
 import type { Kernel } from '../../kernel/kernel.js';
-import type { Packet } from '../../wire/packet.js';
+import type { PacketBatch } from '../../wire/batch.js';
 import type { Candidate } from './cookie-minutes.js';
 
 interface AckVerdict {
@@ -14,19 +14,20 @@ function offBy(what: string, error: number): string[] {
   return error === 0 ? [] : [`the ${what} number is off by ${error > 0 ? '+' : ''}${error}`];
 }
 
-/** `counters` are the least and the most that the minute counter can be as the ACK arrives. */
+/** `counters` has the minute counter as the ACK arrives, or the least and the most that it can be. */
 export function judgeAck(
   kernel: Kernel,
-  packet: Packet,
+  { seq, ack, options }: PacketBatch,
+  row: number,
   sent: Candidate,
-  counters: [number, number],
+  counters: readonly number[],
 ): AckVerdict {
   const echo = {
-    cookie: TCP_SPACE.add(packet.ack ?? 0, -1),
-    clientIsn: TCP_SPACE.add(packet.seq ?? 0, -1),
-    tsecr: packet.options?.tsecr ?? null,
+    cookie: TCP_SPACE.add(ack[row], -1),
+    clientIsn: TCP_SPACE.add(seq[row], -1),
+    tsecr: Number.isNaN(options.tsecr[row]) ? null : options.tsecr[row],
   };
-  const [judged, ifLater] = counters.map((counter) =>
+  const [judged, ifLater = judged] = counters.map((counter) =>
     cookie_v4_check(kernel, sent.tuple, echo, counter),
   );
   if (judged.outcome !== ifLater.outcome) {
@@ -42,7 +43,7 @@ export function judgeAck(
   const { tcp_timestamps, tcp_sack, tcp_window_scaling, tcp_ecn } = kernel.config.sysctl;
   const refusing = [tcp_timestamps, tcp_sack, tcp_window_scaling];
   if (kernel.profile.cookieEcn) refusing.push(tcp_ecn);
-  if (judged.outcome === 'accepted' && !packet.options && refusing.includes(0))
+  if (judged.outcome === 'accepted' && Number.isNaN(options.sack[row]) && refusing.includes(0))
     return {
       verdict: 'unchecked',
       reason: "a sysctl may refuse this ACK's timestamp, which the input lacks",

@@ -71,8 +71,12 @@ export class ClockOffset {
     return signedMod(lag - this.currentNs, Math.min(this.knownModulo, clockPeriod(proto)));
   }
 
+  admits(residual: number): boolean {
+    return Math.abs(residual) <= this.toleranceNs;
+  }
+
   fits(proto: Proto, lag: number): boolean {
-    return Math.abs(this.residual(proto, lag)) <= this.toleranceNs;
+    return this.admits(this.residual(proto, lag));
   }
 
   /** Two crystals drift apart: move a little towards each packet that fits. */

@@ -1,6 +1,7 @@
 // Which minute a captured cookie was made in: from the host's clock or, failing that, by search.
 import { signedMod } from '../../core/integers.js';
 import { sameTuple, type Tuple } from '../../inet/address.js';
+import { nsBetween, shifted, type Instant } from '../../inet/instant.js';
 import { SEARCHED_COUNTERS } from '../../kernel/cookie-time.js';
 import type { Kernel } from '../../kernel/kernel.js';
 
@@ -9,7 +10,7 @@ export interface Candidate {
   readonly tuple: Tuple;
   readonly cookie: number;
   readonly clientIsn: number;
-  readonly timeNs: bigint;
+  readonly time: Instant;
 }
 
 export interface Reading {
@@ -34,20 +35,19 @@ export function readByClock(
   candidate: Candidate,
   toleranceNs: number,
 ): Reading | null {
-  const counterAt = (shift: number): number =>
-    kernel.cookieTime.tcp_cookie_time(candidate.timeNs + BigInt(shift));
-  return (
-    readAt(kernel, candidate, counterAt(toleranceNs)) ??
-    readAt(kernel, candidate, counterAt(-toleranceNs))
-  );
+  const { cookieTime } = kernel;
+  const latest = cookieTime.tcp_cookie_time(shifted(candidate.time, toleranceNs));
+  const earliest = cookieTime.tcp_cookie_time(shifted(candidate.time, -toleranceNs));
+  const reading = readAt(kernel, candidate, latest);
+  return reading || earliest === latest ? reading : readAt(kernel, candidate, earliest);
 }
 
 /** Every counter that fits, in four years of them. One in 500 searches finds one by chance. */
 export function searchCounters(kernel: Kernel, candidate: Candidate): number[] {
-  const { tuple, cookie, clientIsn, timeNs } = candidate;
+  const { tuple, cookie, clientIsn, time } = candidate;
   const cookies = kernel.cookies(tuple);
   const unmasked = cookies.unmask(tuple, clientIsn, cookie);
-  const first = kernel.cookieTime.searchStart(timeNs);
+  const first = kernel.cookieTime.searchStart(time);
   const found: number[] = [];
   for (
     let counter = first + (((unmasked >>> 24) - first) & 0xff);
@@ -81,7 +81,9 @@ export class CounterSearch {
   }
 
   isUnconfirmed(candidate: Candidate): boolean {
-    return this.anchor === null && this.guesses.some((guess) => guess.candidate === candidate);
+    const isThis = ({ candidate: { tuple, cookie } }: Sighting): boolean =>
+      cookie === candidate.cookie && sameTuple(tuple, candidate.tuple);
+    return this.anchor === null && this.guesses.some(isThis);
   }
 
   observe(candidate: Candidate): void {
@@ -99,7 +101,7 @@ export class CounterSearch {
   read(candidate: Candidate): Reading | null {
     const reading = this.anchor && this.readFrom(this.anchor, candidate);
     if (!this.anchor || !reading) return null;
-    const elapsed = this.countsBetween(this.anchor.candidate.timeNs, candidate.timeNs);
+    const elapsed = this.countsBetween(this.anchor.candidate.time, candidate.time);
     this.earliest = Math.max(this.earliest + elapsed, reading.counter);
     this.latest = Math.min(this.latest + elapsed, reading.counter + 1);
     if (this.earliest > this.latest)
@@ -109,18 +111,18 @@ export class CounterSearch {
   }
 
   /** The least and the most that the counter can be at some time. */
-  bounds(timeNs: bigint): [number, number] {
-    const elapsed = this.countsBetween(this.anchor?.candidate.timeNs ?? timeNs, timeNs);
+  bounds(time: Instant): [number, number] {
+    const elapsed = this.countsBetween(this.anchor?.candidate.time ?? time, time);
     return [Math.floor(this.earliest + elapsed), Math.ceil(this.latest + elapsed) - 1];
   }
 
-  private countsBetween(from: bigint, to: bigint): number {
-    return Number(to - from) / this.kernel.cookieTime.periodNs;
+  private countsBetween(from: Instant, to: Instant): number {
+    return nsBetween(from, to) / this.kernel.cookieTime.periodNs;
   }
 
   private readFrom(known: Sighting, candidate: Candidate): Reading | null {
-    const { tuple, cookie, clientIsn, timeNs } = candidate;
-    const expected = Math.round(known.counter + this.countsBetween(known.candidate.timeNs, timeNs));
+    const { tuple, cookie, clientIsn, time } = candidate;
+    const expected = Math.round(known.counter + this.countsBetween(known.candidate.time, time));
     const error = signedMod(
       (this.kernel.cookies(tuple).unmask(tuple, clientIsn, cookie) >>> 24) - expected,
       256,

@@ -12,7 +12,7 @@ import type { HostConfig } from '../../kernel/host-config.js';
 import { Kernel } from '../../kernel/kernel.js';
 import { profileOf } from '../../kernel/profile.js';
 import { fastEngine } from '../../net/wasm-engine.js';
-import type { Kind } from '../../wire/packet.js';
+import type { KindCode } from '../../wire/batch.js';
 import { ClockOffset, type Vote } from './clock-offset.js';
 
 /** The model, changed so that it makes one mistake. */
@@ -111,7 +111,12 @@ export class Diagnosis {
   private readonly fitCounts = new Map<Theory, number>();
   /** Under the right theory, packets from another machine's clock agree on one offset. */
   private readonly offsets = new Map<Theory, ClockOffset>();
-  private readonly sampled = new Map<Kind, number>();
+  private best: Theory[] = [];
+  private last: { fitting: readonly Theory[]; reason: string | null } = {
+    fitting: [],
+    reason: null,
+  };
+  private readonly sampled = new Map<KindCode, number>();
 
   constructor(
     private readonly kernel: Kernel,
@@ -122,39 +127,35 @@ export class Diagnosis {
 
   /** Every theory gets the first few mismatches of each kind; later ones get only the best. */
   explain(
-    kind: Kind,
+    kind: KindCode,
     fits: (theory: Theory) => boolean,
     voteUnder: (theory: Theory) => Vote | null,
   ): string | null {
     const tried = this.sampled.get(kind) ?? 0;
     const test = (theory: Theory): boolean => unlessMissing(() => fits(theory)) === true;
-    let fitting: Theory[];
-    if (tried < SAMPLES_PER_KIND) {
-      this.sampled.set(kind, tried + 1);
-      this.theories ??= theoriesAbout(this.kernel);
-      // A cookie that is only of another minute fits every theory that leaves cookies alone.
-      const needsNoMistake = test({ mistake: 'none', kernel: this.kernel });
-      fitting = needsNoMistake ? [] : this.theories.filter(test);
-      for (const theory of this.theories) {
-        const [vote, offset] = [
-          voteUnder(theory),
-          this.offsets.get(theory) ?? new ClockOffset(this.toleranceNs, true),
-        ];
-        if (vote) offset.vote(vote);
-        this.offsets.set(theory, offset);
-      }
-      if (fitting.length === 0) fitting = [this.lastResort].filter(test);
-      for (const theory of fitting)
-        this.fitCounts.set(theory, (this.fitCounts.get(theory) ?? 0) + 1);
-    } else {
-      fitting = this.best().filter((theory) => !theory.ignoresClock && test(theory));
+    if (tried >= SAMPLES_PER_KIND)
+      return this.reasonFor(this.best.filter((theory) => !theory.ignoresClock && test(theory)));
+
+    this.sampled.set(kind, tried + 1);
+    this.theories ??= theoriesAbout(this.kernel);
+    // A cookie that is only of another minute fits every theory that leaves cookies alone.
+    const needsNoMistake = test({ mistake: 'none', kernel: this.kernel });
+    let fitting = needsNoMistake ? [] : this.theories.filter(test);
+    for (const theory of this.theories) {
+      const vote = voteUnder(theory);
+      const offset = this.offsets.get(theory) ?? new ClockOffset(this.toleranceNs, true);
+      if (vote) offset.vote(vote);
+      this.offsets.set(theory, offset);
     }
-    return fitting.length > 0 ? describe(fitting) : null;
+    if (fitting.length === 0) fitting = [this.lastResort].filter(test);
+    for (const theory of fitting) this.fitCounts.set(theory, (this.fitCounts.get(theory) ?? 0) + 1);
+    this.best = this.mostFitting();
+    return this.reasonFor(fitting);
   }
 
   /** Null if nothing mismatched. */
   summary(): string | null {
-    const [best, tried] = [this.best(), this.totalSampled];
+    const { best, totalSampled: tried } = this;
     if (tried === 0) return null;
     if (best.length === 0) {
       for (const offset of this.offsets.values()) offset.settle();
@@ -171,12 +172,26 @@ export class Diagnosis {
     return `likely cause: ${describe(best)}; it fits ${this.fitCounts.get(best[0])} of the ${plural(tried, 'packet')} examined`;
   }
 
+  /** A capture's mismatches mostly share a cause, so the last reason is kept. */
+  private reasonFor(fitting: readonly Theory[]): string | null {
+    const { last } = this;
+    if (
+      fitting.length !== last.fitting.length ||
+      fitting.some((each, i) => each !== last.fitting[i])
+    )
+      this.last = {
+        fitting,
+        reason: fitting.length > 0 ? `would match with ${describe(fitting)}` : null,
+      };
+    return this.last.reason;
+  }
+
   private get totalSampled(): number {
     return [...this.sampled.values()].reduce((sum, count) => sum + count, 0);
   }
 
   /** Among many packets, one fit could be chance. */
-  private best(): Theory[] {
+  private mostFitting(): Theory[] {
     const most = Math.max(this.totalSampled > 2 ? 2 : 1, ...this.fitCounts.values());
     return [...this.fitCounts].flatMap(([theory, count]) => (count === most ? [theory] : []));
   }

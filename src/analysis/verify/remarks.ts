@@ -1,61 +1,84 @@
 // What else is wrong with a packet whose sequence number is right.
-import { unlessMissing } from '../../core/errors.js';
+import { missingFor } from '../../core/errors.js';
 import { grouped } from '../../core/text.js';
+import { shifted, type Instant } from '../../inet/instant.js';
 import { TCP_SPACE } from '../../inet/sequence.js';
 import { agreeTo, cookieMss } from '../../kernel/cookie-exchange.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import { optionBits, optionsFromBits } from '../../net/cookie-timestamp.js';
-import { ECN_SETUP, type Packet } from '../../wire/packet.js';
-import type { Case } from './cases.js';
+import { ECN_SETUP } from '../../wire/packet.js';
 import { readAt, type Reading } from './cookie-minutes.js';
+import type { PendingPackets } from './pending.js';
 import { RuleSearch } from './rule-search.js';
 
-function mssRemark(kernel: Kernel, { packet, offer }: Case, sealedMss: number): string | null {
-  const expected = cookieMss(kernel.profile, packet.tuple, offer >> 6);
-  if (Number.isNaN(offer) || expected === sealedMss) return null;
+function mssRemark(
+  kernel: Kernel,
+  pending: PendingPackets,
+  row: number,
+  sealedMss: number,
+): string | null {
+  if (!pending.knowsOffer(row)) return null;
+  const expected = cookieMss(
+    kernel.profile,
+    pending.packets.tuple(row),
+    pending.evidence.synMss[row],
+  );
+  if (expected === sealedMss) return null;
   return `the cookie holds MSS ${sealedMss} where Linux would pick ${expected} for this SYN`;
 }
 
 /** The scheduler's clock starts before the monotonic one, which NTP then steers by up to 500 ppm. */
-function clockSlackNs(kernel: Kernel, timeNs: bigint): number {
+function clockSlackNs(kernel: Kernel, time: Instant): number {
   if (kernel.profile.tsvalClock !== 'scheduler') return 0;
-  return 5e9 + Math.abs(Number(kernel.clock.monotonicNs(timeNs) / 2000n));
+  return 5e9 + Math.abs(kernel.clock.uptime(time, 2000));
 }
 
-/** `offer` is given for a cookie, whose TSval has another form. Throws for a missing secret. */
+function tsvalClock(kernel: Kernel, isCookie: boolean, time: Instant): number {
+  return isCookie ? kernel.cookieTimestampClock(time) : kernel.timestampClock(time);
+}
+
+/** A cookie's TSval ends in the options that the server agreed to. */
+function optionBitsRemark(
+  kernel: Kernel,
+  pending: PendingPackets,
+  row: number,
+  offset: number,
+): string | null {
+  if (!pending.knowsOffer(row)) return null;
+  const { flags, options } = pending.packets;
+  const { wscale, sack } = optionsFromBits(pending.evidence.synOptionBits[row]);
+  // A SYN-ACK agrees to ECN with ECE, and to Accurate ECN with CWR.
+  const ecn = (flags[row] & ECN_SETUP) !== 0;
+  const expected = optionBits(
+    agreeTo({ wscale, sack, ecn, timestamps: true }, kernel.config.sysctl),
+  );
+  const found = (options.tsval[row] - offset) & 63;
+  if (found === expected) return null;
+  return `TSval ${options.tsval[row]} carries option bits ${found} where this SYN calls for ${expected}`;
+}
+
 function tsvalRemark(
   kernel: Kernel,
-  { tuple, flags, options }: Packet,
-  timeNs: bigint,
+  pending: PendingPackets,
+  row: number,
+  isCookie: boolean,
+  offset: number,
   toleranceNs: number,
-  offer?: number,
 ): string | null {
-  const tsval = options?.tsval ?? null;
-  if (tsval === null) return null;
-  const isCookie = offer !== undefined;
-  const offset = isCookie ? kernel.cookieTsOffset(tuple) : kernel.tsOffset(tuple);
-  const clockAt = (shift: number): number =>
-    isCookie
-      ? kernel.cookieTimestampClock(timeNs + BigInt(shift))
-      : kernel.timestampClock(timeNs + BigInt(shift));
-  const slackNs = toleranceNs + clockSlackNs(kernel, timeNs);
+  const [tsval, time] = [pending.packets.options.tsval[row], pending.time(row)];
+  const slackNs = toleranceNs + clockSlackNs(kernel, time);
+  const latest = tsvalClock(kernel, isCookie, shifted(time, slackNs));
+  const earliest = tsvalClock(kernel, isCookie, shifted(time, -slackNs));
   // The clock is read just before the packet is stamped, and a cookie rounds it down by up to 63.
-  const tooLate = TCP_SPACE.ahead(tsval - offset, clockAt(slackNs)) > 1;
-  const tooEarly = TCP_SPACE.ahead(tsval - offset, clockAt(-slackNs)) < (isCookie ? -65 : -2);
-  if (tooLate || tooEarly) {
-    return `TSval ${tsval} does not follow from the TS offset: expected about ${TCP_SPACE.add(offset, clockAt(0))}`;
-  }
-  if (!isCookie || Number.isNaN(offer)) return null;
-  // A SYN-ACK agrees to ECN with ECE, and to Accurate ECN with CWR.
-  const ecn = ((flags ?? 0) & ECN_SETUP) !== 0;
-  const expected = optionBits(
-    agreeTo({ ...optionsFromBits(offer), ecn, timestamps: true }, kernel.config.sysctl),
-  );
-  const found = (tsval - offset) & 63;
-  return found === expected
-    ? null
-    : `TSval ${tsval} carries option bits ${found} where this SYN calls for ${expected}`;
+  const tooLate = TCP_SPACE.ahead(tsval - offset, latest) > 1;
+  const tooEarly = TCP_SPACE.ahead(tsval - offset, earliest) < (isCookie ? -65 : -2);
+  if (!tooLate && !tooEarly)
+    return isCookie ? optionBitsRemark(kernel, pending, row, offset) : null;
+  const expected = TCP_SPACE.add(offset, tsvalClock(kernel, isCookie, time));
+  return `TSval ${tsval} does not follow from the TS offset: expected about ${expected}`;
 }
+
+const originOf = (isCookie: boolean): 'cookie' | 'isn' => (isCookie ? 'cookie' : 'isn');
 
 function withFix(remark: string, rules: string | null): string {
   return rules === null ? remark : `${remark}; would match with ${rules}`;
@@ -82,15 +105,18 @@ export class Remarks {
     ]);
   }
 
-  /** `timeNs` is null if the sender's clock is unknown, and TSval then goes unchecked. */
-  on(seen: Case, cookie: Reading | null, timeNs: bigint | null): string | null {
-    const remarks = [
-      cookie && this.onMss(seen, cookie),
-      timeNs !== null && this.onTsval(seen, cookie !== null, timeNs),
-    ].filter(Boolean);
-    if (remarks.length === 0) return null;
+  /** `cookie` is null for an ISN. If the sender's clock is unknown, TSval goes unchecked. */
+  on(
+    pending: PendingPackets,
+    row: number,
+    cookie: Reading | null,
+    knowsClock: boolean,
+  ): string | null {
+    const mss = cookie && this.onMss(pending, row, cookie);
+    const tsval = knowsClock ? this.onTsval(pending, row, cookie !== null) : null;
+    if (mss === null && tsval === null) return null;
     this.count++;
-    return remarks.join('; ');
+    return mss !== null && tsval !== null ? `${mss}; ${tsval}` : (mss ?? tsval);
   }
 
   summary(): string[] {
@@ -108,31 +134,40 @@ export class Remarks {
     ].filter((line) => line !== false);
   }
 
-  private onMss(seen: Case, { mss, counter }: Reading): string | null {
-    const remark = mssRemark(this.kernel, seen, mss);
+  private onMss(pending: PendingPackets, row: number, { mss, counter }: Reading): string | null {
+    const remark = mssRemark(this.kernel, pending, row, mss);
     if (remark === null) return null;
+    const candidate = pending.candidate(row);
     const fits = (kernel: Kernel): boolean => {
-      const reading = seen.candidate && readAt(kernel, seen.candidate, counter);
-      return reading !== null && mssRemark(kernel, seen, reading.mss) === null;
+      const reading = candidate && readAt(kernel, candidate, counter);
+      return reading !== null && mssRemark(kernel, pending, row, reading.mss) === null;
     };
     return withFix(remark, this.mssRules.explain('cookie', fits));
   }
 
-  private onTsval({ packet, offer }: Case, isCookie: boolean, timeNs: bigint): string | null {
-    const origin = isCookie ? 'cookie' : 'isn';
-    const remarkBy = (kernel: Kernel): string | null =>
-      tsvalRemark(kernel, packet, timeNs, this.toleranceNs, isCookie ? offer : undefined);
-    const explain = (): string | null =>
-      this.tsvalRules.explain(origin, (kernel) => remarkBy(kernel) === null);
-    const remark = unlessMissing(
-      () => remarkBy(this.kernel),
+  private onTsval(pending: PendingPackets, row: number, isCookie: boolean): string | null {
+    const { kernel } = this;
+    if (Number.isNaN(pending.packets.options.tsval[row])) return null;
+    const hasOffset = !isCookie || kernel.profile.cookieTimestamp.hasOffset;
+    const offset = hasOffset ? pending.evidence.tsOffset[row] : 0;
+    if (Number.isNaN(offset)) {
       // A host may lack ts_secret because its kernel has none, and was given the wrong name.
-      (what) => {
-        this.missing = what;
-        if (this.tsvalRules.wantsSample(origin)) explain();
-      },
-    );
-    this.hasWrongTsval ||= remark !== null;
-    return remark && withFix(remark, explain());
+      this.missing ??= missingFor(() => kernel.hashSetup('tsOffset'));
+      if (this.tsvalRules.wantsSample(originOf(isCookie)))
+        this.explainTsval(pending, row, isCookie);
+      return null;
+    }
+    const remark = tsvalRemark(kernel, pending, row, isCookie, offset, this.toleranceNs);
+    if (remark === null) return null;
+    this.hasWrongTsval = true;
+    return withFix(remark, this.explainTsval(pending, row, isCookie));
+  }
+
+  private explainTsval(pending: PendingPackets, row: number, isCookie: boolean): string | null {
+    return this.tsvalRules.explain(originOf(isCookie), (kernel) => {
+      const tuple = pending.packets.tuple(row);
+      const offset = isCookie ? kernel.cookieTsOffset(tuple) : kernel.tsOffset(tuple);
+      return tsvalRemark(kernel, pending, row, isCookie, offset, this.toleranceNs) === null;
+    });
   }
 }

@@ -3,6 +3,7 @@
 // Rows are held back while a clock offset or a cookie counter is still being worked out from the
 // packets after them, so that early packets gain from late evidence.
 import type { Reporter } from '../../core/errors.js';
+import { range } from '../../core/integers.js';
 import { grouped } from '../../core/text.js';
 import type { Prefix } from '../../inet/address.js';
 import { formatDuration } from '../../inet/time.js';
@@ -10,18 +11,12 @@ import type { Output } from '../../kernel/doubts.js';
 import type { HostConfig } from '../../kernel/host-config.js';
 import { Kernel } from '../../kernel/kernel.js';
 import { fastEngine } from '../../net/wasm-engine.js';
-import type { Packet } from '../../wire/packet.js';
-import { PACKET_FIELDS, packetRow, type PacketRow } from '../../wire/rows.js';
-import { CaseBuilder } from './cases.js';
+import { KindCode, PacketBatch } from '../../wire/batch.js';
 import { ClockOffset } from './clock-offset.js';
-import { Judge, voteOf, type Held, type Verdict } from './judge.js';
-
-export type VerifyRow = PacketRow & {
-  verdict: Verdict;
-  reason: string | null;
-  lag_ns: number | null;
-};
-export const VERIFY_FIELDS = [...PACKET_FIELDS, 'verdict', 'reason', 'lag_ns'] as const;
+import { EvidenceGatherer } from './evidence.js';
+import { VERDICTS, type Verdict, type Verified } from './fields.js';
+import { Judge } from './judge.js';
+import { PendingPackets } from './pending.js';
 
 export interface VerifierSettings {
   /** Judge only these senders; all, if there are none. */
@@ -36,98 +31,135 @@ export function verifiedOutputs(judgesAcks = false): Output[] {
   return ['isn', 'tsval', 'cookie', 'cookie_tsval', ...(judgesAcks ? ['cookie_ack' as const] : [])];
 }
 
-const MAX_HELD = 8192;
+const MAX_WAITING = 8192;
+
+/** The verdicts since the last batch was given out, and the pending rows that they are on. */
+class Verdicts {
+  readonly rows: number[] = [];
+  readonly verdict: number[] = [];
+  readonly reason: (string | null)[] = [];
+  readonly lagNs: number[] = [];
+}
 
 export class Verifier {
-  readonly counts: Record<Verdict, number> = {
-    isn: 0,
-    cookie: 0,
-    retransmit: 0,
-    mismatch: 0,
-    unchecked: 0,
-    accepted: 0,
-    refused: 0,
-  };
-  private readonly kernel: Kernel;
-  private readonly cases: CaseBuilder;
+  private readonly counts = VERDICTS.map(() => 0);
+  private readonly gatherer: EvidenceGatherer;
   private readonly offset: ClockOffset;
   private readonly judge: Judge;
-  private readonly held: Held[] = [];
+  private pending = new PendingPackets();
+  private spare = new PendingPackets();
+  /** How many of the pending packets have been judged. */
+  private judged = 0;
+  private verdicts = new Verdicts();
+  private readonly output = new PacketBatch();
 
   constructor(config: HostConfig, settings: VerifierSettings, reporter: Reporter) {
     const { senders, toleranceNs, clockOffsetNs } = settings;
-    this.kernel = new Kernel(config, fastEngine);
-    this.cases = new CaseBuilder(senders, clockOffsetNs === 'auto' ? 0n : clockOffsetNs);
+    const kernel = new Kernel(config, fastEngine);
+    this.gatherer = new EvidenceGatherer(
+      kernel,
+      senders,
+      clockOffsetNs === 'auto' ? 0n : clockOffsetNs,
+    );
     this.offset = new ClockOffset(toleranceNs, clockOffsetNs === 'auto');
-    this.judge = new Judge(this.kernel, this.offset, toleranceNs, reporter);
+    this.judge = new Judge(kernel, this.offset, toleranceNs, reporter);
   }
 
-  /** Gives the rows that are ready, which may be of earlier packets. */
-  push(packet: Packet): VerifyRow[] {
-    if (packet.kind === 'ack') {
-      const answer = this.cases.isJudged(packet.tuple.dst) ? this.cases.ack(packet) : null;
-      if (answer) this.held.push({ ...answer, lag: null });
-    } else if (this.cases.isJudged(packet.tuple.src)) this.admit(packet);
-    else if (packet.kind === 'syn') this.cases.handshake(packet, false);
-
-    const isUndecided = !this.offset.isSettled || this.judge.search.awaitsWitness;
-    return isUndecided && this.held.length < MAX_HELD ? [] : this.flush();
-  }
-
-  flush(): VerifyRow[] {
-    this.settleOffset();
-    const rows: VerifyRow[] = [];
-    for (const held of this.held.splice(0)) {
-      const judgement = this.judge.verdictOn(held);
-      if (!judgement) continue;
-      const { verdict, reason, lagNs = null } = judgement;
-      this.counts[verdict]++;
-      rows.push(Object.assign(packetRow(held.packet), { verdict, reason, lag_ns: lagNs }));
+  /** Gives the rows that are ready, which may be of earlier batches. They last until the next call. */
+  push(packets: PacketBatch): Verified {
+    const { pending, offset, judge } = this;
+    const first = pending.length;
+    this.gatherer.gather(packets, pending);
+    for (let row = first; row < pending.length; row++) {
+      if (pending.kind(row) !== KindCode.Ack) this.learnFrom(row);
+      const isUndecided = !offset.isSettled || judge.search.awaitsWitness;
+      if (!isUndecided || row + 1 - this.judged >= MAX_WAITING) this.judgeUpTo(row + 1);
     }
-    return rows;
+    return this.takeVerdicts();
+  }
+
+  /** The input is over: gives the rest. */
+  flush(): Verified {
+    this.judgeUpTo(this.pending.length);
+    return this.takeVerdicts();
+  }
+
+  count(verdict: Verdict): number {
+    return this.counts[VERDICTS.indexOf(verdict)];
   }
 
   get passed(): boolean {
-    return this.counts.mismatch === 0 && this.counts.isn + this.counts.cookie > 0;
+    return this.count('mismatch') === 0 && this.count('isn') + this.count('cookie') > 0;
   }
 
   /** What to tell the user at the end, a line each. */
   summary(): string[] {
-    const { counts } = this;
     const { remarks, diagnosis } = this.judge;
     const { adoptedNs } = this.offset;
-    const tally = Object.entries(counts).filter(
-      ([verdict, count]) => count > 0 || verdict === 'mismatch',
-    );
+    const hasMismatch = this.count('mismatch') > 0;
     return [
       adoptedNs !== null &&
         `adopted a clock offset of ${formatDuration(adoptedNs)} between the capture and the sender (TCP shows it only modulo 274.88s)`,
-      tally.map(([verdict, count]) => `${grouped(count)} ${verdict}`).join(', '),
+      VERDICTS.filter((verdict) => this.count(verdict) > 0 || verdict === 'mismatch')
+        .map((verdict) => `${grouped(this.count(verdict))} ${verdict}`)
+        .join(', '),
       ...remarks.summary(),
       diagnosis.summary(),
-      counts.mismatch > 0 &&
-        this.cases.flows.crowdedOut > 0 &&
+      hasMismatch &&
+        this.gatherer.tracker.table.crowdedOut > 0 &&
         'too many flows at once to remember them all: some mismatches may be retransmissions',
-      counts.mismatch === 0 && !this.passed && 'nothing could be checked',
+      !hasMismatch && !this.passed && 'nothing could be checked',
     ].filter((line) => typeof line === 'string');
   }
 
-  private admit(packet: Packet): void {
-    const { offset } = this;
-    const vote = voteOf(this.kernel, { packet, timeNs: this.cases.senderTime(packet) });
-    const fits = vote !== null && offset.fits(vote.proto, vote.lag);
-    const held = Object.assign(this.cases.handshake(packet, fits), { lag: vote?.lag ?? null });
-    this.held.push(held);
-    if (offset.isSettled && !fits) this.judge.learnCounter(held);
-    if (!offset.isSettled && vote && held.repeats === null && offset.vote(vote))
-      this.settleOffset();
+  /** Takes what a handshake packet says of the clock offset or of the cookie counter. */
+  private learnFrom(row: number): void {
+    const { pending, offset } = this;
+    const [proto, lag] = [pending.packets.proto(row), pending.evidence.lag[row]];
+    // The host's own ISNs are the last to be forgotten, since their retransmissions must pass.
+    if (offset.fits(proto, lag)) this.gatherer.tracker.table.pin(pending.evidence.slot[row]);
+    else if (offset.isSettled) this.judge.learnCounter(pending, row);
+    if (offset.isSettled || Number.isNaN(lag) || pending.isRepeat(row)) return;
+    if (offset.vote({ proto, tuple: pending.packets.tuple(row), lag })) this.settleOffset(row + 1);
   }
 
-  private settleOffset(): void {
-    if (this.offset.isSettled) return;
-    this.offset.settle();
-    for (const held of this.held) {
-      if (held.lag === null || !this.offset.fits('tcp', held.lag)) this.judge.learnCounter(held);
+  private settleOffset(end: number): void {
+    const { pending, offset } = this;
+    offset.settle();
+    for (let row = this.judged; row < end; row++)
+      if (!offset.fits('tcp', pending.evidence.lag[row])) this.judge.learnCounter(pending, row);
+  }
+
+  private judgeUpTo(end: number): void {
+    const { verdicts } = this;
+    if (!this.offset.isSettled) this.settleOffset(end);
+    for (; this.judged < end; this.judged++) {
+      const judgement = this.judge.verdictOn(this.pending, this.judged);
+      if (!judgement) continue;
+      const verdict = VERDICTS.indexOf(judgement.verdict);
+      this.counts[verdict]++;
+      verdicts.rows.push(this.judged);
+      verdicts.verdict.push(verdict);
+      verdicts.reason.push(judgement.reason);
+      verdicts.lagNs.push(judgement.lagNs ?? NaN);
     }
+  }
+
+  private takeVerdicts(): Verified {
+    const { pending, spare, judged, output: packets } = this;
+    const { rows, verdict, reason, lagNs } = this.verdicts;
+    this.verdicts = new Verdicts();
+    packets.clear();
+    packets.append(pending.packets, rows);
+    if (judged > 0) {
+      const waiting = range(pending.length - judged).map((i) => judged + i);
+      spare.packets.clear();
+      spare.append(pending.packets, pending.evidence, waiting);
+      [this.pending, this.spare, this.judged] = [spare, pending, 0];
+    }
+    const columns = { verdict: packets.newColumn(), lagNs: packets.newColumn() };
+    columns.verdict.set(verdict);
+    columns.lagNs.set(lagNs);
+    return { length: packets.length, packets, reason, ...columns };
   }
 }

@@ -1,14 +1,17 @@
 import type { Command } from 'commander';
 import {
-  DEFAULT_REPLAY_FIELDS,
+  DEFAULT_PREDICTIONS,
+  PREDICTIONS,
   REPLAY_FIELDS,
-  Replayer,
-  replayedOutputs,
-} from '../../analysis/replay/replayer.js';
+  predictionsAmong,
+} from '../../analysis/replay/fields.js';
+import { Replayer, type Replayed } from '../../analysis/replay/replayer.js';
 import { SecseqError } from '../../core/errors.js';
-import { oneOf } from '../../core/text.js';
+import { keysOf, oneOf } from '../../core/text.js';
 import { parseTime } from '../../inet/time.js';
 import { configureHost } from '../../kernel/host-config.js';
+import { pickFields } from '../../wire/fields.js';
+import { PACKET_FIELDS } from '../../wire/packet-fields.js';
 import { Context, addRowOptions } from '../context.js';
 import {
   KERNEL_LIST_HELP,
@@ -19,7 +22,7 @@ import {
 } from '../host-flags.js';
 import { keepHeapSmall } from '../heap.js';
 import { INPUT_HELP, addColumnsOption, readInput } from '../input.js';
-import { RowWriter } from '../row-writer.js';
+import { fieldsHelp, rowWriter } from '../rows.js';
 
 interface Flags extends HostFlags {
   fields?: string;
@@ -27,32 +30,27 @@ interface Flags extends HostFlags {
   time?: string;
 }
 
+const DEFAULT_FIELDS = [...keysOf(PACKET_FIELDS), ...DEFAULT_PREDICTIONS];
+
 async function replay(path: string, flags: Flags, context: Context): Promise<void> {
   const chosen =
-    flags.fields?.split(',').map((field) => oneOf('field', field, [...REPLAY_FIELDS, 'kernel'])) ??
-    DEFAULT_REPLAY_FIELDS;
+    flags.fields?.split(',').map((field) => oneOf('field', field, keysOf(REPLAY_FIELDS))) ??
+    DEFAULT_FIELDS;
   const timeNs = flags.time === undefined ? undefined : parseTime(flags.time);
-  const hosts = await bootOptions(flags, context, replayedOutputs(chosen));
-  const fields = withKernelField(hosts, [...new Set(chosen)]);
-  const replayers = hosts.map(
-    (options) => new Replayer(configureHost(options), fields, timeNs, context.reporter),
-  );
-  const [first] = replayers;
+  const outputs = predictionsAmong(chosen).map((name) => PREDICTIONS[name].restsOn);
+  const hosts = (await bootOptions(flags, context, outputs)).map((host) => configureHost(host));
+  const replayer = new Replayer(hosts, timeNs, context.reporter);
 
   await keepHeapSmall();
-  const writer = new RowWriter(context, fields);
-  for await (const batch of readInput(context, path, {
-    columns: flags.columns,
-  })) {
-    for (const packet of batch) {
-      for (const replayer of replayers)
-        writer.write(Object.assign(replayer.row(packet), { kernel: replayer.kernel.profile.name }));
-    }
-    writer.flush();
-  }
-  if (first.missing.size > 0 && !replayers.some(({ hasGivenValue }) => hasGivenValue)) {
-    throw new SecseqError(`no field could be computed without ${[...first.missing].join(' and ')}`);
-  }
+  const fields = pickFields(REPLAY_FIELDS, withKernelField(hosts, chosen));
+  const writer = rowWriter<Replayed>(context, fields);
+  for await (const batch of readInput(context, path, { columns: flags.columns }))
+    writer.write(...replayer.replay(batch));
+  const isEmpty = !replayer.hasPredicted && !chosen.some((name) => name in PACKET_FIELDS);
+  if (isEmpty && replayer.missing.size > 0)
+    throw new SecseqError(
+      `no field could be computed without ${[...replayer.missing].join(' and ')}`,
+    );
 }
 
 export function define(command: Command): void {
@@ -61,9 +59,10 @@ export function define(command: Command): void {
     .argument('<file>', INPUT_HELP)
     .option(
       '--fields <list>',
-      `any of ${REPLAY_FIELDS.join(', ')} (default: all but the last three)`,
+      `any of the fields below (default: frame to ${DEFAULT_FIELDS.at(-1)})`,
     )
-    .option('--time <instant>', "for rows that have no time (default: the host's clock)");
+    .option('--time <instant>', "for rows that have no time (default: the host's clock)")
+    .addHelpText('after', fieldsHelp(REPLAY_FIELDS));
   addHostOptions(addColumnsOption(command), KERNEL_LIST_HELP);
   addRowOptions(command, 'secseq replay capture.pcap --kernel 4.10,v7 --seed demo');
   command.action((path: string, flags: Flags) =>

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { parseVerifyOptions } from '../../analysis/verify/options.js';
-import { VERIFY_FIELDS, Verifier, verifiedOutputs } from '../../analysis/verify/verifier.js';
+import { VERIFY_FIELDS, type Verified } from '../../analysis/verify/fields.js';
+import { Verifier, verifiedOutputs } from '../../analysis/verify/verifier.js';
 import { SecseqError } from '../../core/errors.js';
 import { configureHost } from '../../kernel/host-config.js';
 import { CHECK_FAILED, Context, addRowOptions } from '../context.js';
@@ -8,7 +9,7 @@ import { addHostOptions, bootOne, collect, hasRealSecrets, type HostFlags } from
 import { keepHeapSmall } from '../heap.js';
 import { INPUT_HELP, addColumnsOption, readInput } from '../input.js';
 import { say } from '../messages.js';
-import { RowWriter } from '../row-writer.js';
+import { fieldsHelp, rowWriter } from '../rows.js';
 
 interface Flags extends HostFlags {
   addr?: string[];
@@ -32,18 +33,19 @@ async function verify(path: string, flags: Flags, context: Context): Promise<voi
   );
   const verifier = new Verifier(host, settings, context.reporter);
   await keepHeapSmall();
-  const writer = new RowWriter(context, VERIFY_FIELDS);
+  const writer = rowWriter<Verified>(context, VERIFY_FIELDS);
   for await (const batch of readInput(context, path, {
     segments: flags.acks ? 'all' : 'handshakes',
     columns: flags.columns,
   })) {
-    for (const packet of batch) for (const row of verifier.push(packet)) writer.write(row);
-    if (verifier.counts.mismatch > 0) process.exitCode = CHECK_FAILED; // In case the pipe closes.
-    writer.flush();
+    const rows = verifier.push(batch);
+    if (verifier.count('mismatch') > 0) process.exitCode = CHECK_FAILED; // In case the pipe closes.
+    writer.write(rows);
   }
-  for (const row of verifier.flush()) writer.write(row);
+  const rest = verifier.flush();
   if (!verifier.passed) process.exitCode = CHECK_FAILED;
-  writer.flush();
+  writer.write(rest);
+  context.out.flush();
   verifier.summary().forEach(say);
 }
 
@@ -60,7 +62,8 @@ export function define(command: Command): void {
       '--clock-offset <duration>',
       "the capture's clock less the sender's, or auto (default: auto)",
     )
-    .option('--acks', 'also judge the ACK that answers each cookie');
+    .option('--acks', 'also judge the ACK that answers each cookie')
+    .addHelpText('after', fieldsHelp(VERIFY_FIELDS));
   addHostOptions(addColumnsOption(command));
   addRowOptions(
     command,

@@ -1,0 +1,78 @@
+// Packets that await a verdict, by column, each with what was known of it as it arrived.
+import { reversed } from '../../inet/address.js';
+import { instantAt, shifted, type Instant } from '../../inet/instant.js';
+import { SECOND } from '../../inet/time.js';
+import { KindCode, PacketBatch } from '../../wire/batch.js';
+import { copyRows } from '../../wire/columns.js';
+import type { History } from '../connection-tracker.js';
+import type { Candidate } from './cookie-minutes.js';
+
+/** NaN stands for what cannot be known. */
+export interface Evidence extends Omit<History, 'clientFirst'> {
+  /** The time on the sender's clock, as far as the user has told us the offset. */
+  readonly seconds: Float64Array;
+  readonly nanoseconds: Float64Array;
+  /** The lag that the packet's number implies, if it is an ISN. */
+  readonly lag: Float64Array;
+  readonly tsOffset: Float64Array;
+}
+
+export class PendingPackets {
+  readonly packets = new PacketBatch();
+  readonly evidence = {} as Record<keyof Evidence, Float64Array>;
+
+  get length(): number {
+    return this.packets.length;
+  }
+
+  append(packets: PacketBatch, evidence: Evidence, rows: readonly number[]): void {
+    const first = this.length;
+    this.packets.append(packets, rows);
+    for (const [name, column] of Object.entries(evidence) as [keyof Evidence, Float64Array][]) {
+      const old = this.evidence[name] as Float64Array | undefined;
+      if (!old || old.length < this.length)
+        (this.evidence[name] = new Float64Array(2 * this.length)).set(old ?? []);
+      copyRows(column, rows, this.evidence[name], first);
+    }
+  }
+
+  kind(row: number): KindCode {
+    return this.packets.kind[row];
+  }
+
+  hasTime(row: number): boolean {
+    return !Number.isNaN(this.evidence.seconds[row]);
+  }
+
+  time(row: number): Instant {
+    return instantAt(this.evidence, row);
+  }
+
+  isRepeat(row: number): boolean {
+    return !Number.isNaN(this.evidence.repeatedFrame[row]);
+  }
+
+  /** Whether we saw the options of the very SYN that this SYN-ACK answers. */
+  knowsOffer(row: number): boolean {
+    const { synSeq, synMss, clientIsn } = this.evidence;
+    return synSeq[row] === clientIsn[row] && !Number.isNaN(synMss[row]);
+  }
+
+  /** A SYN-ACK as a cookie, if enough is known of it. */
+  candidate(row: number): Candidate | null {
+    const [cookie, clientIsn] = [this.packets.seq[row], this.evidence.clientIsn[row]];
+    if (Number.isNaN(clientIsn) || !this.hasTime(row)) return null;
+    return { tuple: reversed(this.packets.tuple(row)), cookie, clientIsn, time: this.time(row) };
+  }
+
+  /** The same for the SYN-ACK that an ACK answers. */
+  answered(row: number): Candidate {
+    const { synAckSeq, lastClientIsn, sinceSynAck } = this.evidence;
+    return {
+      tuple: this.packets.tuple(row),
+      cookie: synAckSeq[row],
+      clientIsn: lastClientIsn[row],
+      time: shifted(this.time(row), -Math.round(sinceSynAck[row] * SECOND)),
+    };
+  }
+}
