@@ -1,170 +1,116 @@
-// Prints the columns of wire/columns.ts. Each `put` takes the address to write at and gives the
-// address after; it may scribble up to 32 bytes past that.
+// Prints the columns of wire/columns.ts, a block of rows at a time. Each row has a slot that its
+// text grows in, each call adds one column to every slot, and `join` closes the gaps.
+import { putByte, putInt64, putIpv4, putIpv6, putWhole, whole } from './digits';
 import { RECORD_BYTES, Record } from './record';
 
-/** A line is a list of steps, each of eight i32. A span is an address and a length. */
-const enum Step {
-  /** A span of text that goes before the value. */
-  Before = 0,
-  Type = 8,
-  Values = 12,
-  /** For a 64-bit integer, its units; for an address, its place in the record. */
-  More = 16,
-  /** A list of spans: the text for null, and then for each name. */
-  Labels = 20,
-  /** Spaces fill the value out to this width: on its left if the width is negative. */
-  Width = 24,
-  IsQuoted = 28,
-  Bytes = 32,
-}
-const enum Type { Integer, Int64, Address, Name, LineEnd, TrimmedLineEnd }
+export { fillTables } from './digits';
 
-const OUTPUT_BYTES = 1 << 17;
-
+export const BLOCK_ROWS = 256;
 /** The caller has the memory from here on. */
 export const FREE = __heap_base;
-/** The first row that the last call left unprinted. */
-export let NEXT_ROW = 0;
 
-const OCTETS = memory.data(1024, 16);
-const ZEROS: u64 = 0x3030303030303030;
-const SPACE = 0x20, QUOTE = 0x22, MINUS = 0x2d, COLON = 0x3a;
+/** Where each row's text ends so far, and where it ended at the last `mark`. */
+const MARKS = memory.data(4 * BLOCK_ROWS, 16);
+const ENDS = memory.data(4 * BLOCK_ROWS, 16);
+let rows: usize = 0;
 
-@inline function putByte(at: usize, byte: i32): usize { store<u8>(at, byte); return at + 1; }
+const enum Type { Integer, Int64, Address, Name }
+const SPACE = 0x20, QUOTE = 0x22, MINUS = 0x2d;
 
-/** The eight decimal digits of n, one a byte, by halving in parallel: 4 + 4, then 2 + 2, then 1 + 1. */
-@inline
-function eightDigits(n: u32): u64 {
-  const high = (((n as u64) * 109951163) >> 40) as u32; // n / 10000
-  const fours = (high as u64) | (((n - high * 10000) as u64) << 32);
-  const hundreds = ((fours * 10486) >> 20) & 0x0000007f0000007f;
-  const twos = hundreds | ((fours - hundreds * 100) << 16);
-  const tens = ((twos * 103) >> 10) & 0x000f000f000f000f;
-  return tens | ((twos - tens * 10) << 8);
-}
-
-@inline
-function putShort(at: usize, n: u32): usize {
-  const digits = eightDigits(n);
-  const leadingZeroBits = ctz(digits | ((1 as u64) << 56)) & 56;
-  store<u64>(at, (digits | ZEROS) >> leadingZeroBits);
-  return at + 8 - ((leadingZeroBits >> 3) as usize);
-}
-
-@inline
-function putWhole(at: usize, n: u64): usize {
-  if (n < 100_000_000) return putShort(at, n as u32);
-  const high = (n >> 32 ? n / 100_000_000 : (n * 1441151881) >> 57) as u32;
-  const next = putShort(at, high);
-  store<u64>(next, eightDigits((n - (high as u64) * 100_000_000) as u32) | ZEROS);
-  return next + 8;
-}
-
-@inline
-function putInt64(at: usize, billions: u64, units: u32): usize {
-  if (billions == 0) return putWhole(at, units);
-  const first = units / 100_000_000, next = putByte(putWhole(at, billions), 0x30 + first);
-  store<u64>(next, eightDigits(units - first * 100_000_000) | ZEROS);
-  return next + 8;
-}
-
-@inline
-function putOctet(at: usize, from: usize): usize {
-  const text = load<u32>(OCTETS + ((load<u8>(from) as usize) << 2));
-  store<u32>(at, text);
-  return at + 4 - (clz(text) >> 3);
-}
-
-@inline
-function putIpv4(at: usize, address: usize): usize {
-  return putOctet(putOctet(putOctet(putOctet(at, address), address + 1), address + 2), address + 3) - 1;
-}
-
-/** RFC 5952 */
-function putIpv6(at: usize, address: usize): usize {
-  // After k rounds, a bit is left wherever k + 1 zero groups start.
-  let runs = i16x8.bitmask(i16x8.eq(v128.load(address), i16x8.splat(0))), gapLength = 1;
-  for (; runs & (runs >> 1); gapLength++) runs &= runs >> 1;
-  const gapStart = gapLength > 1 ? ctz(runs) : -1;
-  if (gapStart == 0) at = putByte(at, COLON);
-  for (let group = 0; group < 8; group++) {
-    if (group == gapStart) {
-      at = putByte(at, COLON);
-      group += gapLength - 1;
-      if (group == 7) return at;
-      continue;
-    }
-    const bytes = (load<u8>(address + 2 * group) as u32) | ((load<u8>(address + 2 * group, 1) as u32) << 16);
-    const nibbles = ((bytes >> 4) & 0x000f000f) | ((bytes & 0x000f000f) << 8);
-    const letters = (((nibbles + 0x06060606) >> 4) & 0x01010101) * 39;
-    const leadingZeroBits = ctz(nibbles | (1 << 24)) & 24;
-    store<u32>(at, (nibbles + letters + 0x30303030) >> leadingZeroBits);
-    at = putByte(at + 4 - (leadingZeroBits >> 3), COLON);
+export function begin(count: usize, slots: usize, slotBytes: usize): void {
+  rows = count;
+  for (let row: usize = 0; row < count; row++, slots += slotBytes) {
+    store<usize>(row << 2, slots, ENDS);
+    store<u8>(slots - 1, 0); // So that trimming stops here at the latest.
   }
-  return at - 1;
 }
 
+/** It may scribble up to 16 bytes past the text. */
 @inline
-function putSpan(at: usize, span: usize): usize {
-  const text = load<u32>(span) as usize, length = load<u32>(span, 4) as usize;
+function putText(at: usize, text: usize, length: usize): usize {
   v128.store(at, v128.load(text));
-  for (let done: usize = 16; done < length; done += 16) v128.store(at + done, v128.load(text + done));
+  if (length > 16) for (let done: usize = 16; done < length; done += 16) v128.store(at + done, v128.load(text + done));
   return at + length;
 }
 
-/** Only a number, which fits in two vectors, is ever moved to the right. */
-function pad(start: usize, end: usize, width: i32): usize {
-  const spaces = abs(width) - ((end - start) as i32);
-  if (spaces <= 0) return end;
-  const first = v128.load(start), second = v128.load(start, 16), from = width < 0 ? start : end;
-  for (let done = 0; done < spaces; done += 16) v128.store(from + done, i8x16.splat(SPACE as i8));
-  if (width < 0) {
-    v128.store(start + spaces, first);
-    v128.store(start + spaces, second, 16);
-  }
-  return end + spaces;
-}
-
-function fillOctets(scratch: usize): void {
-  for (let n = 0; n < 256; n++) {
-    store<u32>(putShort(scratch, n), 0x2e);
-    store<u32>(OCTETS + (n << 2), load<u32>(scratch));
-  }
-}
-
-/** Prints from `row` on, until the rows or the room run out. Gives the end of the text. */
-export function print(steps: usize, stepsEnd: usize, row: i32, rows: i32, output: usize): usize {
-  if (load<u32>(OCTETS) == 0) fillOctets(output);
-  let at = output;
-  for (; row < rows && at < output + OUTPUT_BYTES; row++) {
-    for (let step = steps; step < stepsEnd; step += Step.Bytes) {
-      const type = load<Type>(step, Step.Type), values = load<usize>(step, Step.Values);
-      if (type == Type.TrimmedLineEnd) while (at > output && load<u8>(at - 1) == SPACE) at--;
-      const start = (at = putSpan(at, step + Step.Before));
-      if (type >= Type.LineEnd) continue;
-
-      const value = load<f64>(values + (row << 3));
-      if (type != Type.Address && (type == Type.Name || isNaN(value))) {
-        at = putSpan(at, load<usize>(step, Step.Labels) + (isNaN(value) ? 0 : ((value as i32) + 1) << 3));
-        continue;
-      }
-      if (type == Type.Integer) {
-        if (value < 0) at = putByte(at, MINUS);
-        at = putWhole(at, abs(value) as i64);
-      } else {
-        const quotes = load<usize>(step, Step.IsQuoted), more = load<usize>(step, Step.More);
-        const record = values + row * RECORD_BYTES;
+/**
+ * `texts` lists texts, each as its address and length: what goes before a value, and then the whole
+ * cell for null and for each name. `more` is a 64-bit integer's units, or an address's place.
+ */
+@inline
+function print(type: Type, values: usize, more: usize, texts: usize, quotes: usize): void {
+  const before = load<usize>(texts), beforeLength = load<usize>(texts, 4), count = rows;
+  for (let row: usize = 0; row < count; row++) {
+    let at = load<usize>(row << 2, ENDS);
+    const value = type == Type.Address ? 0 : load<f64>(values + (row << 3));
+    if (type == Type.Name || isNaN(value)) {
+      const text = texts + (isNaN(value) ? 8 : 16 + ((whole(value) as i32) << 3));
+      at = putText(at, load<usize>(text), load<usize>(text, 4));
+    } else {
+      const record = values + row * RECORD_BYTES;
+      at = putText(at, before, beforeLength);
+      if (type == Type.Integer) at = putWhole(value < 0 ? putByte(at, MINUS) : at, whole(abs(value)));
+      else {
         store<u8>(at, QUOTE);
         at += quotes;
-        if (type == Type.Int64) at = putInt64(at, value as i64, load<f64>(more + (row << 3)) as i64 as u32);
+        if (type == Type.Int64) at = putInt64(at, whole(value), whole(load<f64>(more + (row << 3))) as u32);
         else at = load<u8>(record, Record.Family) == 4 ? putIpv4(at, record + more) : putIpv6(at, record + more);
         store<u8>(at, QUOTE);
         at += quotes;
       }
-      const width = load<i32>(step, Step.Width);
-      if (width != 0) at = pad(start, at, width);
     }
+    store<usize>(row << 2, at, ENDS);
   }
-  NEXT_ROW = row;
+}
+
+export function integer(values: usize, more: usize, texts: usize, quotes: usize): void { print(Type.Integer, values, more, texts, quotes); }
+export function int64(values: usize, more: usize, texts: usize, quotes: usize): void { print(Type.Int64, values, more, texts, quotes); }
+export function address(values: usize, more: usize, texts: usize, quotes: usize): void { print(Type.Address, values, more, texts, quotes); }
+export function name(values: usize, more: usize, texts: usize, quotes: usize): void { print(Type.Name, values, more, texts, quotes); }
+
+export function mark(): void {
+  memory.copy(MARKS, ENDS, 4 * BLOCK_ROWS);
+}
+
+/** Fills out what lies `skip` bytes past each mark. Only a number, of two vectors at most, is moved. */
+export function pad(skip: usize, width: i32, alignsRight: bool): void {
+  for (let row: usize = 0, count = rows; row < count; row++) {
+    const start = load<usize>(row << 2, MARKS) + skip, end = load<usize>(row << 2, ENDS);
+    const spaces = width - ((end - start) as i32), from = alignsRight ? start : end;
+    if (spaces <= 0) continue;
+    const first = v128.load(start), second = v128.load(start, 16);
+    for (let done = 0; done < spaces; done += 16) v128.store(from + done, i8x16.splat(SPACE as i8));
+    if (alignsRight) {
+      v128.store(start + spaces, first);
+      v128.store(start + spaces, second, 16);
+    }
+    store<usize>(row << 2, end + spaces, ENDS);
+  }
+}
+
+/** The text has at most four bytes. A table's line first loses its last spaces. */
+export function endLine(texts: usize, trims: bool): void {
+  const text = load<u32>(load<usize>(texts)), length = load<usize>(texts, 4), count = rows;
+  for (let row: usize = 0; row < count; row++) {
+    let at = load<usize>(row << 2, ENDS);
+    if (trims) while (load<u8>(at - 1) == SPACE) at--;
+    store<u32>(at, text);
+    store<usize>(row << 2, at + length, ENDS);
+  }
+}
+
+/** Gives the end of the joined text. It may scribble up to 64 bytes past that. */
+export function join(slots: usize, slotBytes: usize, at: usize): usize {
+  for (let row: usize = 0, count = rows; row < count; row++, slots += slotBytes) {
+    const length = load<usize>(row << 2, ENDS) - slots;
+    for (let done: usize = 0; done < length; done += 64) {
+      const from = slots + done, to = at + done;
+      v128.store(to, v128.load(from));
+      v128.store(to, v128.load(from, 16), 16);
+      v128.store(to, v128.load(from, 32), 32);
+      v128.store(to, v128.load(from, 48), 48);
+    }
+    at += length;
+  }
   return at;
 }

@@ -7,11 +7,18 @@ import type { Cell, Column } from '../wire/columns.js';
 import { WASM_BASE64 } from './columns.generated.js';
 import { padded, type Format, type Padding } from './formats.js';
 
-interface Exports {
+type PrintColumn = (values: number, more: number, texts: number, quotes: boolean) => void;
+
+interface Exports extends Record<Exclude<Column['type'], 'text'>, PrintColumn> {
   memory: WebAssembly.Memory;
   FREE: WebAssembly.Global;
-  NEXT_ROW: WebAssembly.Global;
-  print: (steps: number, stepsEnd: number, row: number, rows: number, to: number) => number;
+  BLOCK_ROWS: WebAssembly.Global;
+  fillTables: () => void;
+  begin: (rows: number, slots: number, slotBytes: number) => void;
+  mark: () => void;
+  pad: (skip: number, width: number, alignsRight: boolean) => void;
+  endLine: (texts: number, trims: boolean) => void;
+  join: (slots: number, slotBytes: number, to: number) => number;
 }
 
 export interface LineStyle {
@@ -21,9 +28,8 @@ export interface LineStyle {
   readonly paddings?: readonly Padding[];
 }
 
-// These are fixed by assembly/columns.ts.
-const STEP = { integer: 0, int64: 1, address: 2, name: 3, lineEnd: 4, trimmedLineEnd: 5 };
 const OUTPUT_BYTES = 2 ** 17;
+const SLOTS_BYTES = 2 ** 20;
 /** An address, its quotes, and what a vector store may write past them. */
 const LONGEST_VALUE = 80;
 
@@ -40,6 +46,10 @@ class Memory {
   private readonly copies = new Map<ArrayBufferView, number>();
   private readonly encoder = new TextEncoder();
 
+  constructor() {
+    this.exports.fillTables();
+  }
+
   clear(): void {
     this.free = addressOf(this.exports.FREE);
     this.longestLine = 0;
@@ -47,9 +57,9 @@ class Memory {
   }
 
   reserve(size: number): number {
-    const at = (this.free + 15) & ~15;
+    const at = (this.free + 64) & ~63;
     this.free = at + size;
-    if (this.free + 16 > this.bytes.length) {
+    if (this.free + 64 > this.bytes.length) {
       this.exports.memory.grow(Math.ceil(this.free / PAGE_BYTES));
       this.bytes = new Uint8Array(this.exports.memory.buffer);
     }
@@ -66,8 +76,8 @@ class Memory {
     return at;
   }
 
-  /** Gives the address and the length of each text in turn. One of them will be in each line. */
-  texts(texts: readonly string[]): number[] {
+  /** Lists the address and the length of each text. At most one of them will be in each line. */
+  texts(texts: readonly string[]): number {
     const joined = texts.join('');
     let at = this.reserve(3 * joined.length);
     const { written } = this.encoder.encodeInto(joined, this.bytes.subarray(at));
@@ -80,7 +90,7 @@ class Memory {
       longest = Math.max(longest, length);
     }
     this.longestLine += longest + LONGEST_VALUE;
-    return spans;
+    return this.copy(Int32Array.from(spans));
   }
 }
 
@@ -100,21 +110,31 @@ function asNames(cells: readonly Cell[], rows: number): Column & { type: 'name' 
   return { type: 'name', values, names: [...indexes.keys()] };
 }
 
-/** A step's type, and the addresses of its values. */
-function layOutValues(
+/** Prints a column for the block that starts at a row. */
+type Step = (first: number) => void;
+
+function layOut(
   memory: Memory,
-  column: Exclude<Column, { type: 'text' }>,
+  given: Column,
   rows: number,
-): number[] {
-  if (column.type === 'address')
-    return [STEP.address, memory.copy(column.records, rows * RECORD_BYTES), column.at];
-  if (column.type === 'int64')
-    return [
-      STEP.int64,
-      memory.copy(column.billions, 8 * rows),
-      memory.copy(column.units, 8 * rows),
-    ];
-  return [STEP[column.type], memory.copy(column.values, 8 * rows), 0];
+  before: string,
+  format: Format,
+  padding: Padding,
+): Step {
+  const column = given.type === 'text' ? asNames(given.cells, rows) : given;
+  const cells = [null, ...(column.type === 'name' ? column.names : [])];
+  const texts = memory.texts([
+    before,
+    ...cells.map((cell) => before + padded(format.spell(cell), padding)),
+  ]);
+  const print = memory.exports[column.type];
+  if (column.type === 'address') {
+    const records = memory.copy(column.records, rows * RECORD_BYTES);
+    return (first) => print(records + first * RECORD_BYTES, column.at, texts, format.quotes);
+  }
+  const values = memory.copy(column.type === 'int64' ? column.billions : column.values, 8 * rows);
+  const units = column.type === 'int64' ? memory.copy(column.units, 8 * rows) : 0;
+  return (first) => print(values + 8 * first, units + 8 * first, texts, format.quotes);
 }
 
 /** Each of `lines` has a column for each name. `emit` must be done with its bytes when it returns. */
@@ -125,32 +145,32 @@ export function printColumns(
   emit: (bytes: Uint8Array) => void,
 ): void {
   const memory = (shared ??= new Memory());
+  const { begin, mark, pad, endLine, join, BLOCK_ROWS } = memory.exports;
   memory.clear();
-  const steps: number[] = [];
-  for (const line of lines) {
-    line.forEach((given, index) => {
-      const column = given.type === 'text' ? asNames(given.cells, rows) : given;
-      const padding = paddings?.[index] ?? NO_PADDING;
-      const labels = [null, ...(column.type === 'name' ? column.names : [])].map((cell) =>
-        padded(format.spell(cell), padding),
-      );
-      steps.push(
-        ...memory.texts([format.before(names[index], index === 0)]),
-        ...layOutValues(memory, column, rows),
-        memory.copy(Int32Array.from(memory.texts(labels))),
-        padding.alignsRight ? -padding.width : padding.width,
-        Number(format.quotes),
-      );
-    });
-    const type = paddings ? STEP.trimmedLineEnd : STEP.lineEnd;
-    steps.push(...memory.texts([format.lineEnd]), type, 0, 0, 0, 0, 0);
-  }
+  const steps = lines.flatMap((line): Step[] => {
+    const lineEnd = memory.texts([format.lineEnd]);
+    return [
+      ...line.flatMap((column, i): Step[] => {
+        const [before, padding] = [format.before(names[i], i === 0), paddings?.[i] ?? NO_PADDING];
+        const print = layOut(memory, column, rows, before, format, padding);
+        if (!paddings) return [print];
+        return [mark, print, (): void => pad(before.length, padding.width, padding.alignsRight)];
+      }),
+      () => endLine(lineEnd, paddings !== undefined),
+    ];
+  });
 
-  const program = memory.copy(Int32Array.from(steps));
-  const output = memory.reserve(OUTPUT_BYTES + memory.longestLine);
-  const { print, NEXT_ROW } = memory.exports;
-  for (let row = 0; row < rows; row = NEXT_ROW.value as number)
-    emit(
-      memory.bytes.subarray(output, print(program, program + 4 * steps.length, row, rows, output)),
-    );
+  // An odd number of cache lines, so that the slots do not all compete for the same few.
+  const slotBytes = (memory.longestLine | 127) + 65;
+  const blockRows = Math.min(rows, addressOf(BLOCK_ROWS), Math.ceil(SLOTS_BYTES / slotBytes));
+  const slots = memory.reserve(blockRows * slotBytes);
+  const output = memory.reserve(blockRows * slotBytes + OUTPUT_BYTES);
+  for (let first = 0, end = output; first < rows; first += blockRows) {
+    begin(Math.min(blockRows, rows - first), slots, slotBytes);
+    for (const step of steps) step(first);
+    end = join(slots, slotBytes, end);
+    if (end - output < OUTPUT_BYTES && first + blockRows < rows) continue;
+    emit(memory.bytes.subarray(output, end));
+    end = output;
+  }
 }

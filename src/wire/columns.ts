@@ -11,7 +11,7 @@ export interface Int64s {
   readonly units: Float64Array;
 }
 
-/** NaN stands for null. */
+/** NaN stands for null. A number in a column is whole, and within 2^52 of zero. */
 export type Column =
   | { readonly type: 'integer'; readonly values: Float64Array }
   | ({ readonly type: 'int64' } & Int64s)

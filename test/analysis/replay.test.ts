@@ -1,8 +1,28 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { PREDICTIONS, REPLAY_FIELDS } from '../../src/analysis/replay/fields.js';
+import { Replayer } from '../../src/analysis/replay/replayer.js';
+import { ARCH_NAMES } from '../../src/arch/machine.js';
+import { unlessMissing } from '../../src/core/errors.js';
+import { range } from '../../src/core/integers.js';
 import { Host } from '../../src/index.js';
+import { KERNEL_NAMES } from '../../src/kernel/histories/kernel-names.js';
+import { configureHost } from '../../src/kernel/host-config.js';
+import { Kernel } from '../../src/kernel/kernel.js';
 import { readHostFile, replayFile } from '../../src/node/index.js';
-import { PACKET_FIELDS, csvLine } from '../../src/wire/rows.js';
-import { BOOTS, capturesOf, collect, fixture, listener, pick, recorded } from '../support/files.js';
+import { pickFields, rowsOf } from '../../src/wire/fields.js';
+import { protoOf } from '../../src/wire/packet.js';
+import { anySize, anyTuple, batchOf } from '../support/batches.js';
+import {
+  BOOTS,
+  PACKET_KEYS,
+  capturesOf,
+  collect,
+  fixture,
+  listener,
+  pick,
+  recorded,
+} from '../support/files.js';
 
 test.each(BOOTS)('replay gives what %s recorded', async (boot) => {
   const host = new Host(await readHostFile(fixture('boots', boot, 'host.json')));
@@ -18,10 +38,62 @@ test.each(BOOTS)('replay gives what %s recorded', async (boot) => {
           ? ['hash', 'ts_offset', 'port_offset'].filter((key) => line[key] != null)
           : [];
       return {
-        ...pick(line, [...PACKET_FIELDS, ...known]),
+        ...pick(line, [...PACKET_KEYS, ...known]),
         ...(line.origin === 'cookie' && { cookie: line.seq }),
       };
     });
     expect(rows).toMatchObject(expected);
   }
+});
+
+test('a batch gets what the reference model gives each of its packets alone', () => {
+  const packet = fc.record({
+    timeNs: fc.option(anySize(63)),
+    kind: fc.constantFrom('syn', 'syn-ack', 'request', 'response'),
+    tuple: anyTuple,
+    seq: anySize(32).map(Number),
+    options: fc.record({ mss: anySize(14).map(Number), sack: fc.boolean() }),
+  });
+  const host = fc.record({
+    kernel: fc.constantFrom(...KERNEL_NAMES, '3.10', '3.12', '4.10.14', '4.9.337', '7.3'),
+    arch: fc.constantFrom(...ARCH_NAMES),
+    seed: fc.string(),
+    sysctl: fc.record({ tcp_timestamps: fc.constantFrom(1, 1, 2) }),
+  });
+  const fields = pickFields(REPLAY_FIELDS, Object.keys(PREDICTIONS));
+  fc.assert(
+    fc.property(
+      host,
+      fc.uniqueArray(packet, {
+        maxLength: 8,
+        size: 'max',
+        selector: ({ tuple }) => [tuple.sport, tuple.dport].sort().join(),
+      }),
+      fc.constantFrom(1, 1, 1, 1, 1, 1, 1, 200),
+      (options, packets, copies) => {
+        const kernel = new Kernel(configureHost(options));
+        const expected = packets.map(({ kind, tuple, timeNs, seq, options: { mss } }) => {
+          const [proto, time] = [protoOf(kind), timeNs ?? kernel.defaultTimeNs];
+          const minute = kernel.cookieTime.tcp_cookie_time(time);
+          return {
+            isn: unlessMissing(() => kernel.isn(proto, tuple, time)),
+            ts_offset: proto === 'tcp' ? kernel.tsOffset(tuple) : null,
+            hash: unlessMissing(() => kernel.isnHash(proto, tuple)),
+            port_offset: /^(syn|request)$/.test(kind)
+              ? String(kernel.portOffset(tuple, time))
+              : null,
+            cookie:
+              kind === 'syn'
+                ? kernel.cookies(tuple).cookie_v4_init_sequence(tuple, seq, minute, mss)
+                : null,
+          };
+        });
+        const repeated = (items) => range(copies).flatMap(() => items);
+        const replayer = new Replayer([kernel.config], undefined, listener());
+        expect(rowsOf(fields, replayer.replay(batchOf(repeated(packets)))[0])).toEqual(
+          repeated(expected),
+        );
+      },
+    ),
+  );
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -6,10 +6,19 @@ import { SecseqError } from '../../src/core/errors.js';
 import { range } from '../../src/core/integers.js';
 import { CaptureReader } from '../../src/capture/capture-reader.js';
 import { Layer, byUdpPort } from '../../src/capture/protocols.js';
+import { Skimmer } from '../../src/capture/skimmer.js';
 import { readBatches } from '../../src/wire/reader.js';
-import { PACKET_FIELDS } from '../../src/wire/rows.js';
+import { packetsIn } from '../support/batches.js';
 import { bytesOf, pcapOf, recordOffsets } from '../support/captures.js';
-import { fixture, listener, pick, read, readLines, scratch } from '../support/files.js';
+import {
+  PACKET_KEYS,
+  fixture,
+  listener,
+  pick,
+  read,
+  readLines,
+  scratch,
+} from '../support/files.js';
 import { tools } from '../support/tools.js';
 
 describe('awkward inputs', () => {
@@ -45,7 +54,7 @@ test.skipIf(!tools.SECSEQ_CORPUS)(
     expect(files).toHaveLength(70);
     for (const { file } of files) {
       // tshark reports a fragmented SYN at its last fragment, and we at its first.
-      const fields = file === 'zeek-fragmented-syn.pcap' ? PACKET_FIELDS.slice(2) : PACKET_FIELDS;
+      const fields = file === 'zeek-fragmented-syn.pcap' ? PACKET_KEYS.slice(2) : PACKET_KEYS;
       const { rows } = await read(join(tools.SECSEQ_CORPUS, file));
       expect(
         rows.map((row) => pick(row, fields)),
@@ -126,13 +135,20 @@ describe('properties', () => {
   ].map((name) => readFileSync(fixture('awkward', name)));
   const sample = fc.constantFrom(...SAMPLES);
 
-  async function packetsOf(chunks, segments = 'all') {
+  // The reader skims only what lies in the skimmer's memory.
+  const idle = Object.assign(new Skimmer(), { holds: () => false, takeIn: (bytes) => bytes });
+  const working = new Skimmer();
+
+  async function packetsOf(chunks, segments = 'all', skimmer = working) {
+    skimmer.batch.clear();
+    skimmer.forgetInterfaces();
     const reporter = listener();
-    const reader = CaptureReader.open(Buffer.concat(chunks), { segments, reporter });
+    const reader = CaptureReader.open(Buffer.concat(chunks), { segments, reporter }, skimmer);
     const packets = [];
     try {
       if (reader)
-        for await (const batch of readBatches(reader, chunks, reporter)) packets.push(...batch);
+        for await (const batch of readBatches(reader, chunks, reporter))
+          packets.push(...packetsIn(batch));
     } catch (error) {
       if (!(error instanceof SecseqError)) throw error;
     }
@@ -164,6 +180,43 @@ describe('properties', () => {
     }
   });
 
+  test('the WebAssembly skimmer agrees with the dissector, on sound files and on corrupted ones', () => {
+    const files = [
+      ...readdirSync(fixture('awkward'))
+        .filter((name) => /\.pcap(ng)?$/.test(name))
+        .map((name) => `awkward/${name}`),
+      'boots/v7-mips/overflow.pcap',
+    ].map((name) => readFileSync(fixture(name)).subarray(0, 1400));
+    return fc.assert(
+      fc.asyncProperty(
+        fc.constantFrom(...files),
+        fc.array(fc.tuple(fc.nat(1400), fc.nat(255)), { maxLength: 20, size: 'max' }),
+        fc.constantFrom('handshakes', 'all'),
+        async (sound, changes, segments) => {
+          const file = Buffer.from(sound);
+          for (const [at, byte] of changes) file[at] = byte;
+          const [skimmed, dissected] = [
+            await packetsOf([file], segments),
+            await packetsOf([file], segments, idle),
+          ];
+          expect([skimmed, skimmed.warnings]).toEqual([dissected, dissected.warnings]);
+        },
+      ),
+      { numRuns: 4000 },
+    );
+  });
+
+  test('a file of the shortest packets there are does not overrun the batch', async () => {
+    const file = pcapOf(
+      101,
+      range(45_000).map(() => bytesOf(SYN).subarray(0, 34)),
+    );
+    const packets = await packetsOf([file]);
+    expect(packets.map(({ frame, seq }) => frame + seq)).toEqual(
+      range(45_000).map((i) => i + 1 + 0x01020304),
+    );
+  });
+
   test('the skimmer leaves every UDP tunnel to the dissector', () => {
     expect(
       range(65536).filter(
@@ -182,9 +235,9 @@ describe('properties', () => {
           const memory = Buffer.concat([file, file]);
           for (const [at, byte] of changes) memory[at] = byte;
           const damaged = memory.subarray(0, file.length - lost);
-          expect(await packetsOf([damaged])).toEqual(await packetsOf([new Uint8Array(damaged)]));
+          expect(await packetsOf([damaged], 'all', idle)).toEqual(await packetsOf([damaged]));
         },
       ),
-      { numRuns: 3000 },
+      { numRuns: 1000 },
     ));
 });

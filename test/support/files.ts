@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll } from 'vitest';
 import { readPackets } from '../../src/node/read-packets.js';
-import { packetRow } from '../../src/wire/rows.js';
+import { rowsOf } from '../../src/wire/fields.js';
+import { PACKET_FIELDS } from '../../src/wire/packet-fields.js';
+import { packetsIn } from './batches.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const fixture = (...path) => join(ROOT, 'fixtures', ...path);
@@ -49,11 +51,16 @@ export function listener() {
   };
 }
 
+export const PACKET_KEYS = Object.keys(PACKET_FIELDS);
+
 export async function read(path, options = {}) {
   const reporter = listener();
-  const packets = [];
-  for await (const batch of readPackets(path, { reporter, ...options })) packets.push(...batch);
-  return { packets, rows: packets.map(packetRow), ...reporter };
+  const [packets, rows] = [[], []];
+  for await (const batch of readPackets(path, { reporter, ...options })) {
+    packets.push(...packetsIn(batch));
+    rows.push(...rowsOf(PACKET_FIELDS, { length: batch.length, packets: batch }));
+  }
+  return { packets, rows, ...reporter };
 }
 
 export async function collect(iterable) {

@@ -1,74 +1,65 @@
 import { readFileSync } from 'node:fs';
 import type { Command } from 'commander';
+import { range } from '../../core/integers.js';
 import { prose, table, type Block } from '../../explain/blocks.js';
 import { simulateLadder } from '../../explain/ladder.js';
-import { reversed } from '../../inet/address.js';
 import { configureHost } from '../../kernel/host-config.js';
 import { Kernel } from '../../kernel/kernel.js';
 import { readHostFile } from '../../node/host-files.js';
 import { DEMO_BOOT, packagePath } from '../../node/package-files.js';
 import { readPackets } from '../../node/read-packets.js';
 import { seededStage } from '../../sim/two-hosts.js';
-import type { Packet } from '../../wire/packet.js';
+import { PacketBatch } from '../../wire/batch.js';
 import { CHECK_FAILED, Context, addCommonOptions, type CommonFlags } from '../context.js';
 import { printBlocks } from '../draw.js';
 
 const recorded = (file: string): string => packagePath(`${DEMO_BOOT}/${file}`);
 
-async function packetsOf(file: string, context: Context): Promise<Packet[]> {
-  const packets: Packet[] = [];
-  for await (const batch of readPackets(recorded(file), {
-    reporter: context.reporter,
-  }))
-    packets.push(...batch);
+async function packetsOf(file: string, { reporter }: Context): Promise<PacketBatch> {
+  const packets = new PacketBatch();
+  for await (const batch of readPackets(recorded(file), { reporter }))
+    packets.append(batch, range(batch.length));
   return packets;
 }
 
 /** The recording also logged the clock as the kernel read it, microseconds before each capture time. */
-function clockReadings(): (file: string, packet: Packet) => bigint {
-  const lines = readFileSync(recorded('expected.jsonl'), 'utf8').trim().split('\n');
-  const log = lines.map(
-    (line) => JSON.parse(line) as { file: string; frame: number; clock_ns: string },
-  );
-  return (file, { frame }) =>
-    BigInt(log.find((entry) => entry.file === file && entry.frame === frame)?.clock_ns ?? 0);
+function clockReadings(file: string): bigint[] {
+  return readFileSync(recorded('expected.jsonl'), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line) as { file: string; clock_ns: string | null })
+    .filter((entry) => entry.file === file)
+    .map((entry) => BigInt(entry.clock_ns ?? 0));
 }
 
 async function realTable(context: Context): Promise<Block> {
   const kernel = new Kernel(configureHost(await readHostFile(recorded('host.json'))));
-  const clockOf = clockReadings();
-  const [syn, synAck, syn6] = await packetsOf('tcp.pcap', context);
-  const [cookieSyn, cookie] = await packetsOf('cookies.pcap', context);
-  const [request] = await packetsOf('dccp.pcap', context);
-  const [start, cookieTime] = [clockOf('tcp.pcap', syn), clockOf('cookies.pcap', cookieSyn)];
-  const client = reversed(cookie.tuple);
-  const rows: [string, number | null, number | null | undefined][] = [
-    ['source port', kernel.takePort(syn.tuple, start), syn.tuple.sport],
-    ['ISN of a SYN', kernel.isn('tcp', syn.tuple, start), syn.seq],
+  const files = ['tcp.pcap', 'cookies.pcap', 'dccp.pcap'];
+  const [tcp, cookies, dccp] = await Promise.all(files.map((file) => packetsOf(file, context)));
+  const [tcpTimes, cookieTimes, dccpTimes] = files.map(clockReadings);
+  // Each capture opens with a handshake over IPv4, and then one over IPv6.
+  const [SYN, SYN_ACK, IPV6_SYN] = [0, 1, 2];
+  const isnOf = (row: number): number => kernel.isn('tcp', tcp.tuple(row), tcpTimes[row]);
+  const [syn, start, client] = [tcp.tuple(SYN), tcpTimes[SYN], cookies.tuple(SYN)];
+  const minute = kernel.cookieTime.tcp_cookie_time(cookieTimes[SYN]);
+  const rows: [string, number | null, number][] = [
+    ['source port', kernel.takePort(syn, start), syn.sport],
+    ['ISN of a SYN', isnOf(SYN), tcp.seq[SYN]],
     [
       'its timestamp',
-      (kernel.tsOffset(syn.tuple) + kernel.timestampClock(start)) >>> 0,
-      syn.options?.tsval,
+      (kernel.tsOffset(syn) + kernel.timestampClock(start)) >>> 0,
+      tcp.options.tsval[SYN],
     ],
-    [
-      'ISN of its SYN-ACK',
-      kernel.isn('tcp', synAck.tuple, clockOf('tcp.pcap', synAck)),
-      synAck.seq,
-    ],
-    ['ISN over IPv6', kernel.isn('tcp', syn6.tuple, clockOf('tcp.pcap', syn6)), syn6.seq],
+    ['ISN of its SYN-ACK', isnOf(SYN_ACK), tcp.seq[SYN_ACK]],
+    ['ISN over IPv6', isnOf(IPV6_SYN), tcp.seq[IPV6_SYN]],
     [
       'SYN cookie',
       kernel
         .cookies(client)
-        .cookie_v4_init_sequence(
-          client,
-          cookieSyn.seq ?? 0,
-          kernel.cookieTime.tcp_cookie_time(cookieTime),
-          cookieSyn.options?.mss ?? 0,
-        ),
-      cookie.seq,
+        .cookie_v4_init_sequence(client, cookies.seq[SYN], minute, cookies.options.mss[SYN]),
+      cookies.seq[SYN_ACK],
     ],
-    ['DCCP ISN', kernel.isn('dccp', request.tuple, clockOf('dccp.pcap', request)), request.seq],
+    ['DCCP ISN', kernel.isn('dccp', dccp.tuple(0), dccpTimes[0]), dccp.seq[0]],
   ];
   if (rows.some(([, predicted, wire]) => predicted !== wire)) process.exitCode = CHECK_FAILED;
   return table(
