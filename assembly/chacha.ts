@@ -1,28 +1,8 @@
-// ChaCha, written once for two word types: u32 makes one block, and v128 makes four side by side.
+// ChaCha, for either word type.
+import { add, rotate, setWord, transpose, word, xor } from './words';
 
-@inline function word<T>(base: usize, index: usize): T { return load<T>(base + index * sizeof<T>()); }
-
-@inline
-function add<T>(a: T, b: T): T {
-  if (isVector<T>()) return i32x4.add(a, b) as T;
-  else return (a + b) as T;
-}
-
-/** (a XOR b) rotated left. SIMD has no rotation, but whole bytes can be shuffled. */
-@inline
-function mix<T>(a: T, b: T, bits: i32): T {
-  if (isVector<T>()) {
-    const x = v128.xor(a, b);
-    if (bits == 16) return i8x16.shuffle(x, x, 2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13) as T;
-    if (bits == 8) return i8x16.shuffle(x, x, 3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10, 15, 12, 13, 14) as T;
-    return v128.or(i32x4.shl(x, bits), i32x4.shr_u(x, 32 - bits)) as T;
-  } else return rotl<u32>(a ^ b, bits) as T;
-}
-
-@inline
-function emit<T>(output: usize, input: usize, index: usize, x: T): void {
-  store<T>(output + index * sizeof<T>(), add(x, word<T>(input, index)));
-}
+@inline function mix<T>(a: T, b: T, bits: i32): T { return rotate(xor(a, b), bits); }
+@inline function emit<T>(output: usize, input: usize, index: usize, x: T): void { setWord(output, index, add(x, word<T>(input, index))); }
 
 export function chacha<T>(input: usize, output: usize, rounds: i32): void {
   let x0 = word<T>(input, 0), x1 = word<T>(input, 1), x2 = word<T>(input, 2), x3 = word<T>(input, 3);
@@ -56,18 +36,6 @@ export function chacha<T>(input: usize, output: usize, rounds: i32): void {
 const LANES_IN = memory.data(256, 16);
 const LANES_OUT = memory.data(256, 16);
 
-/** Turns four words of four blocks each into 16 bytes of each block. */
-@inline
-function transpose(from: usize, to: usize): void {
-  const a = v128.load(from), b = v128.load(from, 16), c = v128.load(from, 32), d = v128.load(from, 48);
-  const abLow = v128.shuffle<u32>(a, b, 0, 4, 1, 5), abHigh = v128.shuffle<u32>(a, b, 2, 6, 3, 7);
-  const cdLow = v128.shuffle<u32>(c, d, 0, 4, 1, 5), cdHigh = v128.shuffle<u32>(c, d, 2, 6, 3, 7);
-  v128.store(to, v128.shuffle<u64>(abLow, cdLow, 0, 2));
-  v128.store(to, v128.shuffle<u64>(abLow, cdLow, 1, 3), 64);
-  v128.store(to, v128.shuffle<u64>(abHigh, cdHigh, 0, 2), 128);
-  v128.store(to, v128.shuffle<u64>(abHigh, cdHigh, 1, 3), 192);
-}
-
 /** Writes `count` consecutive blocks, rounded up to a multiple of four. */
 export function keystream(state: usize, output: usize, count: i32, rounds: i32): void {
   for (let i = 0; i < 16; i++) v128.store(LANES_IN + (i << 4), v128.load32_splat(state + (i << 2)));
@@ -77,7 +45,7 @@ export function keystream(state: usize, output: usize, count: i32, rounds: i32):
     v128.store(LANES_IN, v128.shuffle<u32>(first, second, 0, 2, 4, 6), 192);
     v128.store(LANES_IN, v128.shuffle<u32>(first, second, 1, 3, 5, 7), 208);
     chacha<v128>(LANES_IN, LANES_OUT, rounds);
-    for (let i = 0; i < 4; i++) transpose(LANES_OUT + (i << 6), output + (block << 6) + (i << 4));
+    for (let i = 0; i < 4; i++) transpose(LANES_OUT + (i << 6), 16, output + (block << 6) + (i << 4), 64);
     first = i64x2.add(first, i64x2.splat(4));
     second = i64x2.add(second, i64x2.splat(4));
   }

@@ -1,5 +1,5 @@
 // ext4's older directory hashes (unsigned), for the benchmarks.
-import { choose, majority } from './md5';
+import { choose, majority } from './words';
 
 /** Word `index` of a chunk that has `rest` bytes of the name from its start. */
 @inline

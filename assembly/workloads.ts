@@ -3,10 +3,11 @@
 import { chacha } from './chacha';
 import { halfMd4, legacy, tea } from './dirhash';
 import { jhash } from './jhash';
-import { addTo, md5Compress } from './md5';
+import { md5Compress } from './md5';
 import { sha1Compress } from './sha1';
 import { siphash } from './siphash';
 import { halfSipHash13, siphashOnPairs } from './word-pairs';
+import { addTo } from './words';
 
 export { MD5_SINES } from './md5';
 
@@ -35,8 +36,8 @@ function once(work: Work, size: i32): u32 {
     case Work.ChaCha: chacha<u32>(MESSAGE, SCRATCH, size); return load<u32>(SCRATCH);
   }
   for (let at = 0; at < 20; at += 4) store<u32>(SCRATCH + at, load<u32>(KEY + at));
-  if (work == Work.Md5) md5Compress(SCRATCH, MESSAGE);
-  else sha1Compress(SCRATCH, MESSAGE);
+  if (work == Work.Md5) md5Compress<u32>(SCRATCH, MESSAGE);
+  else sha1Compress<u32>(SCRATCH, MESSAGE);
   return load<u32>(SCRATCH);
 }
 
@@ -56,7 +57,7 @@ export function drawBatched(size: i32, count: i32): u32 {
   for (let i = 0, position = 64; i < count; i++, position += size) {
     if (position == 64) {
       chacha<u32>(MESSAGE, SCRATCH, 20);
-      addTo(MESSAGE + 48, 1);
+      addTo<u32>(MESSAGE, 12, 1);
       position = 0;
     }
     sum += load<u32>(SCRATCH + position);

@@ -1,5 +1,5 @@
 // pcapng (draft-ietf-opsawg-pcapng): sections, each with its own byte order and interfaces.
-import { join64 } from '../core/integers.js';
+import { divide64, join64 } from '../core/integers.js';
 import { MAX_SECONDS } from '../wire/batch.js';
 import { Damage } from '../wire/reader.js';
 import { checkRecordLength, type Container } from './container.js';
@@ -143,13 +143,9 @@ export class Pcapng implements Container {
     let seconds: number;
     let nanoseconds: number;
     if (tickNs > 0) {
-      // A double gets the seconds to within one; 32-bit arithmetic then gives the exact remainder.
-      const perSecond = 1e9 / tickNs;
-      seconds = Math.floor((high * 2 ** 32 + low) / perSecond);
-      const remainder = (low - Math.imul(seconds, perSecond)) | 0;
-      const correction = Math.floor(remainder / perSecond);
-      seconds += correction;
-      nanoseconds = (remainder - correction * perSecond) * tickNs;
+      const { quotient, remainder } = divide64(high, low, 1e9 / tickNs);
+      seconds = quotient;
+      nanoseconds = remainder * tickNs;
     } else {
       const ticks = join64(high, low);
       seconds = Number(ticks / ticksPerSecond);

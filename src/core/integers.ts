@@ -32,6 +32,19 @@ export function floorDiv(value: bigint, divisor: bigint): bigint {
   return value / divisor - (value % divisor < 0n ? 1n : 0n);
 }
 
+/** Divides a 64-bit number, given in halves, by at most 10^9. The quotient must be below 2^52. */
+export function divide64(
+  high: number,
+  low: number,
+  divisor: number,
+): { quotient: number; remainder: number } {
+  // A double gets the quotient to within one; 32-bit arithmetic then gives the exact remainder.
+  const rough = Math.floor((high * 2 ** 32 + low) / divisor);
+  const rest = (low - Math.imul(rough, divisor)) | 0;
+  const correction = Math.floor(rest / divisor);
+  return { quotient: rough + correction, remainder: rest - correction * divisor };
+}
+
 export function countBits(value: bigint | number): number {
   return value.toString(2).replaceAll('0', '').length;
 }

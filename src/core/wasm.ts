@@ -43,7 +43,6 @@ interface EngineExports {
   STATE: WebAssembly.Global;
   DIGESTS: WebAssembly.Global;
   BUFFER: WebAssembly.Global;
-  hashRecord: (program: number) => void;
   hashRecords: (program4: number, program6: number, count: number) => void;
   chachaBlocks: (count: number, rounds: number) => void;
   sipAbsorb: (words: number, rounds: number) => void;

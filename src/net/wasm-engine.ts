@@ -16,6 +16,7 @@ import {
 // These numbers are fixed by assembly/keyed-hash.ts.
 const PROGRAM = { bytes: 160, slots: 64, map: 16, key: 64, block: 96 };
 const ALGORITHM = { sipHash: 0, md5Xor: 1, md5Add: 2, sha1: 3, jhash: 4 };
+const NOWHERE = 0xff;
 const RECORDS_PER_CALL = 1024;
 
 function assemble(setup: HashSetup): Uint8Array {
@@ -23,7 +24,7 @@ function assemble(setup: HashSetup): Uint8Array {
   const map = compileLayout(hash.layouts[family], family, machine.order);
   const code = new Uint8Array(PROGRAM.bytes);
   viewOf(code).setUint32(4, map.length, true);
-  code.set(map, PROGRAM.map);
+  code.fill(NOWHERE, PROGRAM.map, PROGRAM.key).set(map, PROGRAM.map);
   if (hash.algorithm === 'SipHash-2-4') {
     code[0] = ALGORITHM.sipHash;
     code.set(machine.order === 'big' ? swapWords(secret, 8) : secret, PROGRAM.key);
@@ -71,13 +72,14 @@ class Program {
 
 export const fastEngine: Engine = (setup) => {
   const { exports, bytes, words } = wasmEngine();
-  const { hashRecord } = exports;
+  const { hashRecords } = exports;
   const record = addressOf(exports.BUFFER);
   const digest = addressOf(exports.DIGESTS) / 4;
   const program = new Program(setup);
   return (tuple, counter) => {
     writeRecord(bytes, record, tuple, counter);
-    hashRecord(program.load());
+    const address = program.load();
+    hashRecords(address, address, 1);
     return { low: words[digest], high: words[digest + 1] };
   };
 };

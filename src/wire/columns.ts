@@ -1,4 +1,5 @@
 // Results as columns. A column's type says how to print it, and nothing says what it means.
+import { divide64 } from '../core/integers.js';
 import { formatAddress } from '../inet/address.js';
 import { RECORD_BYTES, readAddress } from '../inet/record.js';
 
@@ -22,12 +23,9 @@ export type Column =
   | { readonly type: 'text'; readonly cells: readonly Cell[] };
 
 export function setUint64(column: Int64s, row: number, high: number, low: number): void {
-  // A double gets the billions to within one; 32-bit arithmetic then gives the exact remainder.
-  const rough = Math.floor((high * 2 ** 32 + low) / 1e9);
-  const remainder = (low - Math.imul(rough, 1e9)) | 0;
-  const correction = Math.floor(remainder / 1e9);
-  column.billions[row] = rough + correction;
-  column.units[row] = remainder - correction * 1e9;
+  const { quotient, remainder } = divide64(high, low, 1e9);
+  column.billions[row] = quotient;
+  column.units[row] = remainder;
 }
 
 /** `rows` must be in rising order. Each has `size` elements. */
