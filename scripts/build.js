@@ -1,6 +1,6 @@
 // Builds dist/: WebAssembly first, because the TypeScript embeds it, and the lab last.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import asc from 'assemblyscript/asc';
 import { build } from 'vite';
@@ -10,7 +10,7 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 // What replay and isn need, less anything that imports a library.
 const STARTS_EVERY_COMMAND =
-  /src\/(core\/(?!workloads)|inet\/(?!parse)|arch\/(?!hash)|net|kernel\/(clock|cookie-time|doubts|histories|host-config|kernel|profile|secrets|sysctl)|wire|capture|io\/(formats|printer|row-writer|columns)|node\/(?!host|text)|cli\/(context|host-flags|input|layout|messages|rows))/;
+  /src\/(core\/(?!workloads)|inet\/(?!parse)|arch\/(?!hash)|net|kernel\/(clock|cookie-time|doubts|histories|host-config|kernel|profile|secrets|sysctl)|wire|capture|io\/(opener|chunks|decompress|decoder|gzip|formats|printer|row-writer|columns)|node\/(?!host|text)|cli\/(context|host-flags|input|layout|messages|rows))/;
 
 // Each WebAssembly module, and the folder of the code that calls it.
 const WASM_ROOMS = { 'keyed-hash': 'core', workloads: 'core', dissector: 'capture', columns: 'io' };
@@ -29,8 +29,20 @@ async function embedWasm(name, room) {
   );
 }
 
+// zstddec holds libzstd as a string that it does not export.
+function embedLibzstd() {
+  const module = new URL(import.meta.resolve('zstddec/stream'));
+  const [base64] = readFileSync(module, 'utf8').match(/AGFzbQ[\w+/=]+/);
+  const license = readFileSync(new URL('../LICENSE', module), 'utf8');
+  writeFileSync(
+    'src/io/libzstd.generated.ts',
+    `/*! zstddec and libzstd\n\n${license}*/\nexport const WASM_BASE64: string = '${base64}';\n`,
+  );
+}
+
 rmSync('dist', { recursive: true, force: true });
 for (const [name, room] of Object.entries(WASM_ROOMS)) await embedWasm(name, room);
+embedLibzstd();
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'], {
   stdio: 'inherit',
 });

@@ -1,61 +1,52 @@
-// fzstd does not test a frame's checksum, so a flipped bit would pass as data. This walks the
-// frames (RFC 8878, 3.1) to test it.
-import { concat } from '../core/bytes.js';
-import { CompressedInput, littleEndian } from './compressed-input.js';
+// zstd, by libzstd as zstddec compiles it. We call it directly, because zstddec's own wrapper
+// ignores errors and cannot wait for input.
+import { fromBase64 } from '../core/bytes.js';
+import { FOLLOWED_BY_OTHER_DATA, corrupt, type Decoder } from './decoder.js';
+import { WASM_BASE64 } from './libzstd.generated.js';
 
-const FRAME_MAGIC = 0xfd2fb528;
-const RLE_BLOCK = 1;
-
-const isSkippable = (magic: number): boolean => magic >>> 4 === 0x184d2a5;
-
-/** The window, dictionary and content size fields that a frame's descriptor announces. */
-function headerBytes(descriptor: number): number {
-  const isSingleSegment = (descriptor >> 5) & 1;
-  const dictionary = [0, 1, 2, 4][descriptor & 3];
-  return 1 - isSingleSegment + dictionary + [isSingleSegment, 2, 4, 8][descriptor >> 6];
+interface Libzstd {
+  memory: WebAssembly.Memory;
+  malloc: (size: number) => number;
+  ZSTD_createDCtx: () => number;
+  ZSTD_decompressStream: (context: number, output: number, input: number) => number;
 }
 
-export async function* unzstd(chunks: AsyncIterator<Uint8Array>): AsyncGenerator<Uint8Array> {
-  const { Decompress } = await import('fzstd');
-  const xxhash = await (await import('xxhash-wasm')).default();
-  const input = new CompressedInput('zstd', chunks);
+const BLOCK_BYTES = 2 ** 17;
+const BLOCK_HEADER_BYTES = 3;
+const MAGIC_BYTES = 4;
 
-  async function* frame(magic: Uint8Array): AsyncGenerator<Uint8Array> {
-    const [descriptor] = await input.take(1);
-    const hash = xxhash.create64();
-    const output: Uint8Array[] = [];
-    const zstd = new Decompress((bytes) => {
-      hash.update(bytes);
-      if (bytes.length > 0) output.push(bytes);
-    });
-    const decode = (parts: ArrayLike<number>[], isLast = false): Uint8Array[] => {
-      try {
-        zstd.push(concat(parts), isLast);
-      } catch (error) {
-        throw input.corruption((error as Error).message);
-      }
-      return output.splice(0);
-    };
-    decode([magic, [descriptor], await input.take(headerBytes(descriptor))]);
-    for (let isLast = false; !isLast;) {
-      const header = await input.take(3);
-      const bits = littleEndian(header);
-      isLast = (bits & 1) === 1;
-      const block = await input.take(((bits >> 1) & 3) === RLE_BLOCK ? 1 : bits >> 3);
-      yield* decode([header, block]);
-    }
-    const checksum = await input.take(descriptor & 4 ? 4 : 0);
-    yield* decode([checksum], true);
-    if (checksum.length > 0 && littleEndian(checksum) !== Number(hash.digest() & 0xffffffffn))
-      throw input.corruption('its checksum fails');
-  }
+/** By the codes of zstd_errors.h, which come negated. The limit is libzstd's default. */
+const MAX_ERROR_CODE = 120;
+const FAULTS: Partial<Record<number, string>> = {
+  10: FOLLOWED_BY_OTHER_DATA,
+  16: 'has a window over the limit of 128 MiB, so unpack it first with "zstd -d --long=31"; this showed',
+  22: corrupt('its checksum fails'),
+  32: 'needs a dictionary, so unpack it first with "zstd -d -D DICTIONARY"; this showed',
+};
 
-  while (!(await input.isOver())) {
-    const magic = await input.take(4);
-    if (littleEndian(magic) === FRAME_MAGIC) yield* frame(magic);
-    else if (!isSkippable(littleEndian(magic))) throw input.damage('is followed by other data');
-    else
-      for (let left = await input.number(4); left > 0; left -= 65536)
-        await input.take(Math.min(left, 65536));
-  }
+export async function zstdDecoder(): Promise<Decoder> {
+  const env = { emscripten_notify_memory_growth: (): void => undefined };
+  const { instance } = await WebAssembly.instantiate(fromBase64(WASM_BASE64), { env });
+  const zstd = instance.exports as unknown as Libzstd;
+  const context = zstd.ZSTD_createDCtx();
+  const [source, target] = [zstd.malloc(BLOCK_BYTES), zstd.malloc(BLOCK_BYTES)];
+  // A ZSTD_inBuffer and a ZSTD_outBuffer. Each is an address, a size and a position.
+  const [inBuffer, outBuffer] = [zstd.malloc(12), zstd.malloc(12)];
+  const fields = (at: number): Uint32Array => new Uint32Array(zstd.memory.buffer, at, 3);
+  /** What libzstd last asked for: a block and the next one's header, or 0 between frames. */
+  let hint = 0;
+
+  return (input) => {
+    if (hint === 0 && input[0] === 0) return { used: 0, output: new Uint8Array(0) };
+    const wanted = hint > BLOCK_HEADER_BYTES ? hint - BLOCK_HEADER_BYTES : hint || MAGIC_BYTES;
+    const piece = input.subarray(0, Math.min(wanted, BLOCK_BYTES));
+    new Uint8Array(zstd.memory.buffer).set(piece, source);
+    fields(inBuffer).set([source, piece.length, 0]);
+    fields(outBuffer).set([target, BLOCK_BYTES, 0]);
+    hint = zstd.ZSTD_decompressStream(context, outBuffer, inBuffer) >>> 0;
+    const output = new Uint8Array(zstd.memory.buffer, target, fields(outBuffer)[2]);
+    const code = 2 ** 32 - hint;
+    if (code > MAX_ERROR_CODE) return { used: fields(inBuffer)[2], output };
+    return { used: piece.length, output, fault: FAULTS[code] ?? corrupt('invalid zstd data') };
+  };
 }

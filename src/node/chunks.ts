@@ -5,36 +5,34 @@ import { concat } from '../core/bytes.js';
 import { SecseqError } from '../core/errors.js';
 import { asFileError } from './file-errors.js';
 
-export type Chunks = AsyncGenerator<Uint8Array>;
-
 /** Bytes read so far, and the file's size if it has one. */
 export type OnProgress = (done: number, total: number | null) => void;
 
 const CHUNK_BYTES = 2 ** 18;
 
-async function* readRegularFile(fd: number, buffer: Uint8Array): Chunks {
-  for (let size = readSync(fd, buffer); size > 0; size = readSync(fd, buffer)) {
-    yield buffer.subarray(0, size);
-    await setImmediate(); // Lets Ctrl-C through.
-  }
-}
-
-/** `makeBuffer` gives the memory that a regular file is read into. */
+/** A regular file is read into `buffer`. */
 export async function* readChunks(
   path: string,
   onProgress?: OnProgress,
-  makeBuffer = (): Uint8Array => new Uint8Array(CHUNK_BYTES),
-): Chunks {
+  buffer: Uint8Array = new Uint8Array(CHUNK_BYTES),
+): AsyncGenerator<Uint8Array> {
   let fd: number | undefined;
   try {
     fd = path === '-' ? 0 : openSync(path, 'r');
     const stats = fstatSync(fd);
-    const openStream = (): AsyncIterable<Uint8Array> =>
-      path === '-' ? process.stdin : createReadStream('', { fd, autoClose: false });
     let done = 0;
-    for await (const chunk of stats.isFile() ? readRegularFile(fd, makeBuffer()) : openStream()) {
-      yield chunk;
-      onProgress?.((done += chunk.length), stats.isFile() ? stats.size : null);
+    if (stats.isFile()) {
+      for (let size = readSync(fd, buffer); size > 0; size = readSync(fd, buffer)) {
+        yield buffer.subarray(0, size);
+        onProgress?.((done += size), stats.size);
+        await setImmediate(); // Lets Ctrl-C through.
+      }
+    } else {
+      const pipe = path === '-' ? process.stdin : createReadStream('', { fd, autoClose: false });
+      for await (const chunk of pipe as AsyncIterable<Uint8Array>) {
+        yield chunk;
+        onProgress?.((done += chunk.length), null);
+      }
     }
   } catch (error) {
     throw asFileError('read it', error);
@@ -52,24 +50,4 @@ export async function readAll(path: string, limit: number, refusal: string): Pro
     pieces.push(new Uint8Array(chunk));
   }
   return concat(pieces);
-}
-
-/** At least the first `length` bytes, if there are that many, and the whole stream again. */
-export async function peek(chunks: Chunks, length: number): Promise<[Uint8Array, Chunks]> {
-  let start: Uint8Array = new Uint8Array(0);
-  while (start.length < length) {
-    const next = await chunks.next();
-    if (next.done) break;
-    if (start.length === 0 && next.value.length >= length) start = next.value;
-    else start = concat([start, next.value]);
-  }
-  async function* whole(): Chunks {
-    try {
-      yield start;
-      yield* chunks;
-    } finally {
-      await chunks.return(undefined);
-    }
-  }
-  return [start, whole()];
 }

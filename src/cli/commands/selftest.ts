@@ -2,11 +2,9 @@ import type { Command } from 'commander';
 import { VECTOR_KINDS, checkVector } from '../../conformance/vectors.js';
 import { SecseqError, placed } from '../../core/errors.js';
 import { printable } from '../../core/text.js';
-import { readChunks } from '../../node/chunks.js';
-import { decompress } from '../../node/decompress.js';
 import { inputName } from '../../node/file-errors.js';
 import { packagePath } from '../../node/package-files.js';
-import { decodeText } from '../../node/text-files.js';
+import { streamText } from '../../node/text-files.js';
 import { LineSplitter } from '../../tables/lines.js';
 import { CHECK_FAILED, Context, addCommonOptions, type CommonFlags } from '../context.js';
 import { printLines } from '../draw.js';
@@ -25,8 +23,7 @@ async function checkFile(
     if (fault !== null) printLines(context, [printable(`FAIL ${name}: line ${number}: ${fault}`)]);
   });
   try {
-    const [, chunks] = await decompress(readChunks(path));
-    for await (const text of decodeText(chunks)) lines.push(text);
+    for await (const text of streamText(path)) lines.push(text);
     lines.flush();
     if (tally.passed + tally.failed === 0)
       throw new SecseqError('the file is empty; it should have one JSON object a line');
