@@ -52,6 +52,7 @@ execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'],
 rmSync('dist/cli', { recursive: true });
 await build({
   logLevel: 'warn',
+  ssr: { noExternal: ['@exodus/bytes'] }, // It too is many small modules.
   build: {
     ssr: 'src/cli/main.ts',
     outDir: 'dist/cli',

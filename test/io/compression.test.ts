@@ -3,8 +3,11 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { SecseqError } from '../../src/core/errors.js';
 import { range } from '../../src/core/integers.js';
+import { decompress } from '../../src/io/decompress.js';
+import { readChunks } from '../../src/node/chunks.js';
+import { startGunzip } from '../../src/node/gunzip.js';
 import { PACKET_FIELDS } from '../../src/wire/rows.js';
-import { fixture, pick, read, recorded, scratch } from '../support/files.js';
+import { collect, fixture, pick, read, recorded, scratch } from '../support/files.js';
 import { runTool, tools } from '../support/tools.js';
 
 describe('compression', () => {
@@ -73,6 +76,45 @@ describe('compression', () => {
       }
     });
   });
+
+  describe.skipIf(!tools.zstd)('a zstd window', () => {
+    // zstd cannot shrink the window to fit what it reads from a pipe.
+    const withWindow = (bits) => runTool('zstd', ['-c', `--long=${bits}`], capture);
+    const REFUSAL = 'over the limit of 128 MiB, so unpack it first';
+
+    test('of 128 MiB is read', async () =>
+      expect((await read(scratch(withWindow(27)))).rows).toHaveLength(72));
+
+    test.each([28, 30, 31])('of %i bits is refused', (bits) =>
+      expect(read(scratch(withWindow(bits)))).rejects.toThrow(REFUSAL),
+    );
+
+    test('is checked in a later frame', async () => {
+      const { rows, warnings } = await read(scratch(Buffer.concat([20, 28].map(withWindow))));
+      expect([rows.length, warnings]).toEqual([72, [expect.stringMatching(REFUSAL)]]);
+    });
+
+    // RFC 8878, 3.1.1.1: the window of a single segment is its content size, here 256 MiB.
+    test('is checked in a single segment', () =>
+      expect(read(scratch(Buffer.from('28b52ffda00000001002001000', 'hex')))).rejects.toThrow(
+        REFUSAL,
+      ));
+  });
+
+  test.for(['gzip', 'zstd'])(
+    'a bomb in %s comes out a little at a time',
+    async (format, { skip }) => {
+      skip(format === 'zstd' && !tools.zstd);
+      const size = 2 ** 25;
+      const [, chunks] = await decompress(
+        readChunks(scratch(PACKERS[format](Buffer.alloc(size)))),
+        startGunzip,
+      );
+      const lengths = (await collect(chunks)).map(({ length }) => length);
+      expect(lengths.reduce((sum, length) => sum + length)).toBe(size);
+      expect(Math.max(...lengths)).toBeLessThan(17 * 2 ** 20);
+    },
+  );
 
   test('a cut table does not give its last, partial line', async () => {
     const text = `src,sport,dst,dport\n${'192.0.2.1,1,192.0.2.2,443\n'.repeat(3)}`;

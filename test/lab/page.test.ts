@@ -1,6 +1,7 @@
 import { execSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
+import { gzipSync } from 'node:zlib';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
@@ -159,6 +160,12 @@ describe.skipIf(!tools.chromium)('in Chromium', () => {
       await shows('main', 'checksum');
     },
   );
+
+  test('a dropped UTF-16 table in two layers of gzip keeps its rows when cut short', async () => {
+    const table = Buffer.from('\ufeffsrc,sport,dst,dport\n192.0.2.1,1,192.0.2.2,443\n', 'utf16le');
+    await drop('cut.gz', gzipSync(gzipSync(table)).subarray(0, -1));
+    await shows('.verdict', 'cut.gz: 1 handshake packet; the gzip stream is cut short');
+  });
 
   test('text from a link or a file stays text', async () => {
     const markup = '<img src=x onerror=alert(1)>';
