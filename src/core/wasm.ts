@@ -20,7 +20,7 @@ interface WasmModule<Exports> {
 
 const compiled = new Map<string, WebAssembly.Module>();
 
-function compile(base64: string): WebAssembly.Module {
+export function compile(base64: string): WebAssembly.Module {
   const module = compiled.get(base64) ?? new WebAssembly.Module(fromBase64(base64));
   compiled.set(base64, module);
   return module;

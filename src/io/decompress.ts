@@ -37,6 +37,6 @@ export async function decompress(
   const decoder =
     format === 'gzip'
       ? gzipDecoder(await startGunzip())
-      : await (await import('./zstd.js')).zstdDecoder();
+      : (await import('./zstd.js')).zstdDecoder();
   return decompress(decodeStream(format, decoder, chunks), startGunzip, layers + 1);
 }

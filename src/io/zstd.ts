@@ -1,6 +1,6 @@
 // zstd, by libzstd as zstddec compiles it. We call it directly, because zstddec's own wrapper
 // ignores errors and cannot wait for input.
-import { fromBase64 } from '../core/bytes.js';
+import { compile } from '../core/wasm.js';
 import { FOLLOWED_BY_OTHER_DATA, corrupt, type Decoder } from './decoder.js';
 import { WASM_BASE64 } from './libzstd.generated.js';
 
@@ -15,7 +15,7 @@ const BLOCK_BYTES = 2 ** 17;
 const BLOCK_HEADER_BYTES = 3;
 const MAGIC_BYTES = 4;
 
-/** By the codes of zstd_errors.h, which come negated. The limit is libzstd's default. */
+/** The codes of zstd_errors.h come negated. The window limit is libzstd's default. */
 const MAX_ERROR_CODE = 120;
 const FAULTS: Partial<Record<number, string>> = {
   10: FOLLOWED_BY_OTHER_DATA,
@@ -24,10 +24,10 @@ const FAULTS: Partial<Record<number, string>> = {
   32: 'needs a dictionary, so unpack it first with "zstd -d -D DICTIONARY"; this showed',
 };
 
-export async function zstdDecoder(): Promise<Decoder> {
+export function zstdDecoder(): Decoder {
   const env = { emscripten_notify_memory_growth: (): void => undefined };
-  const { instance } = await WebAssembly.instantiate(fromBase64(WASM_BASE64), { env });
-  const zstd = instance.exports as unknown as Libzstd;
+  const zstd = new WebAssembly.Instance(compile(WASM_BASE64), { env })
+    .exports as unknown as Libzstd;
   const context = zstd.ZSTD_createDCtx();
   const [source, target] = [zstd.malloc(BLOCK_BYTES), zstd.malloc(BLOCK_BYTES)];
   // A ZSTD_inBuffer and a ZSTD_outBuffer. Each is an address, a size and a position.
@@ -38,6 +38,7 @@ export async function zstdDecoder(): Promise<Decoder> {
 
   return (input) => {
     if (hint === 0 && input[0] === 0) return { used: 0, output: new Uint8Array(0) };
+    // The header waits for the next step, as a fault in it would lose the block.
     const wanted = hint > BLOCK_HEADER_BYTES ? hint - BLOCK_HEADER_BYTES : hint || MAGIC_BYTES;
     const piece = input.subarray(0, Math.min(wanted, BLOCK_BYTES));
     new Uint8Array(zstd.memory.buffer).set(piece, source);

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { readFile } from '../../lab/read-file.js';
@@ -84,6 +85,7 @@ describe.for(CASES)('%s', ([, make, rows, message]) => {
     async function* read(buffer) {
       for (let at = 0, size; at < bytes.length; at += size) {
         size = at < 20 || at > bytes.length - 20 ? 1 : Math.min(997, bytes.length - 19 - at);
+        await setImmediate();
         yield buffer.subarray(0, Buffer.from(bytes).copy(buffer, 0, at, at + size));
       }
     }
