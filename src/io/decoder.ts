@@ -12,7 +12,7 @@ interface Step {
   readonly fault?: string;
 }
 
-/** Decompresses at most one block, so that a fault loses none of the blocks before it. */
+/** Decompresses a bounded amount. A fault loses none of the blocks before it. */
 export type Decoder = (input: Uint8Array) => Step | Promise<Step>;
 
 export const FOLLOWED_BY_OTHER_DATA = 'is followed by other data';
