@@ -3,7 +3,7 @@ import { closeSync, openSync, writeSync } from 'node:fs';
 import { range } from '../src/core/integers.js';
 import { SeededStream } from '../src/core/seeded.js';
 import type { Address, Tuple } from '../src/inet/address.js';
-import { tcpSegment } from '../src/sim/segments.js';
+import { tcpSegment } from '../src/transport/segments.js';
 import { TCP_FLAGS } from '../src/wire/packet.js';
 import { PcapWriter } from '../src/wire/pcap-writer.js';
 

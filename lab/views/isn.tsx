@@ -8,7 +8,7 @@ import { parseEnds } from '../../src/inet/parse.js';
 import { parseTime } from '../../src/inet/time.js';
 import { profileOf } from '../../src/kernel/profile.js';
 import { secretSizes } from '../../src/kernel/secrets.js';
-import { tcpSegment } from '../../src/sim/segments.js';
+import { tcpSegment } from '../../src/transport/segments.js';
 import { FrameEncoder, MAX_HEADER_BYTES } from '../../src/wire/frame-encoder.js';
 import { NO_TCP_OPTIONS, TCP_FLAGS } from '../../src/wire/packet.js';
 import { Blocks, Bytes } from '../blocks.js';

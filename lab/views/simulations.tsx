@@ -8,7 +8,7 @@ import { parseEnds } from '../../src/inet/parse.js';
 import { parseDuration } from '../../src/inet/time.js';
 import { Flood } from '../../src/sim/flood.js';
 import { parseLoss } from '../../src/sim/network.js';
-import { seededStage } from '../../src/sim/two-hosts.js';
+import { seededSetup } from '../../src/sim/two-hosts.js';
 import { Blocks } from '../blocks.js';
 import { CLIENT, SEED, SERVER, command, kernelField, type View } from '../view.js';
 
@@ -33,16 +33,16 @@ export const handshakeView: View = {
   show({ from, to, proto, cookies, loss, old, new: newer, seed }) {
     const mode = cookies === 'always' ? 2 : 1;
     const panel = (kernel: string): Panel => {
-      const stage = {
-        ...seededStage({ kernel, seed, sysctl: { tcp_syncookies: mode } }),
+      const setup = {
+        ...seededSetup({ kernel, seed, sysctl: { tcp_syncookies: mode } }),
         ends: parseEnds(from, to),
         proto: proto as Proto,
         loss: parseLoss(loss),
       };
-      const { rungs, outcome } = simulateLadder(stage);
+      const { rungs, outcome } = simulateLadder(setup);
       return {
-        title: `${kernel}: ${stage.client.profile.connectionHash.algorithm}`,
-        blocks: [{ type: 'ladder', ...ladderEnds(stage), rungs }, ...outcome],
+        title: `${kernel}: ${setup.client.profile.connectionHash.algorithm}`,
+        blocks: [{ type: 'ladder', ...ladderEnds(setup), rungs }, ...outcome],
       };
     };
     const intro =
@@ -94,7 +94,7 @@ export const floodView: View = {
     }
     const panel = (mode: number): Panel => {
       const flood = new Flood(
-        { ...seededStage({ kernel, seed, sysctl: { tcp_syncookies: mode } }), backlog },
+        { ...seededSetup({ kernel, seed, sysctl: { tcp_syncookies: mode } }), backlog },
         settings,
       );
       const chart = new FloodChart(settings.durationNs);

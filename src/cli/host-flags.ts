@@ -21,6 +21,8 @@ export interface HostFlags extends CommonFlags {
   sysctl?: string[];
   config?: string[];
   behaviour?: string[];
+  /** What `host` holds. It may be a pipe, which can be read only once. */
+  hostFile?: HostOptions;
 }
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -105,9 +107,9 @@ export async function readHostFlags(
   const file: HostOptions =
     flags.host === undefined
       ? {}
-      : await (
+      : (flags.hostFile ??= await (
           await import('../node/host-files.js')
-        ).readHostFile(flags.host, (message) => reporter.warn(message));
+        ).readHostFile(flags.host, (message) => reporter.warn(message)));
   const switches = settingsOf('--config', flags.config).map(([name, value]) => [
     name,
     oneOf(`value for ${name}`, value, ['y', 'n']) === 'y',

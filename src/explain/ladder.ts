@@ -4,8 +4,8 @@ import { formatDuration } from '../inet/time.js';
 import { lostOptions, optionNames } from '../kernel/cookie-exchange.js';
 import { Handshakes, type Outcome } from '../sim/handshakes.js';
 import { viewSegment, type SegmentView } from '../sim/segment-view.js';
-import { TcpClient } from '../sim/tcp-client.js';
-import type { Stage } from '../sim/two-hosts.js';
+import type { Setup } from '../sim/two-hosts.js';
+import { TcpClient } from '../transport/tcp-client.js';
 import { facts, type Block, type Rung } from './blocks.js';
 
 const ORIGINS = {
@@ -38,7 +38,7 @@ export function rungOf(segment: SegmentView, lost: boolean, { src: client }: Tup
   };
 }
 
-export function ladderEnds({ client, server, ends }: Stage): { client: string; server: string } {
+export function ladderEnds({ client, server, ends }: Setup): { client: string; server: string } {
   return {
     client: `client ${client.profile.name} ${formatAddress(ends.tuple.src)}`,
     server: `server ${server.profile.name} ${formatAddress(ends.tuple.dst)}`,
@@ -67,17 +67,17 @@ export function outcomeFacts({ client, serverAccepted, agreement }: Outcome): Bl
 }
 
 /** Runs one connection. */
-export function simulateLadder(stage: Stage): {
+export function simulateLadder(setup: Setup): {
   rungs: Rung[];
   segments: SegmentView[];
   outcome: Block[];
 } {
-  const run = new Handshakes(stage, 1);
+  const run = new Handshakes(setup, 1);
   const result: ReturnType<typeof simulateLadder> = { rungs: [], segments: [], outcome: [] };
   run.network.onSend = (segment, origin, lost): void => {
     const view = viewSegment(segment, origin, run.network.scheduler.now);
     result.segments.push(view);
-    result.rungs.push(rungOf(view, lost, stage.ends.tuple));
+    result.rungs.push(rungOf(view, lost, setup.ends.tuple));
   };
   run.onOutcome = (outcome): void => void result.outcome.push(outcomeFacts(outcome));
   run.network.scheduler.runUntil(Infinity);

@@ -1,4 +1,4 @@
-// The state compromise of random/compromise.ts, staged on a host.
+// The state compromise of random/compromise.ts, carried out on a host.
 import { range } from '../core/integers.js';
 import { keysOf, oneOf, parseInteger } from '../core/text.js';
 import { parseDuration } from '../inet/time.js';

@@ -3,14 +3,14 @@ import type { Reporter } from '../core/errors.js';
 import { quote } from '../core/text.js';
 import { alwaysSendsCookies } from '../kernel/cookie-exchange.js';
 import { reportDoubts, type Output } from '../kernel/doubts.js';
-import type { Stage } from './two-hosts.js';
+import type { Setup } from './two-hosts.js';
 
 /** The value of tcp_ecn under which a client asks for Accurate ECN. */
 const ACCURATE_ECN = 3;
 
 /** Reports what is in doubt about either host, as far as it can show in this run. */
-export function reportStageDoubts(
-  { client, server, proto, ends, loss }: Stage,
+export function reportRunDoubts(
+  { client, server, proto, ends, loss }: Setup,
   run: { showsSegments: boolean; mayOverflow: boolean },
   reporter: Reporter,
 ): void {

@@ -2,10 +2,10 @@
 import { SecseqError, type Reporter } from '../core/errors.js';
 import { formatAddress, inPrefix } from '../inet/address.js';
 import { SECOND } from '../inet/time.js';
+import type { TcpListener } from '../transport/tcp-listener.js';
 import { checkSegmentLimit } from './network.js';
 import { SpoofedSyns, spoofedRange } from './spoofed-syns.js';
-import type { TcpListener } from './tcp-listener.js';
-import { TwoHosts, type Stage } from './two-hosts.js';
+import { TwoHosts, type Setup } from './two-hosts.js';
 
 interface FloodSettings {
   /** Spoofed SYNs a second. */
@@ -35,24 +35,24 @@ export class Flood extends TwoHosts {
   private clientsStarted = 0;
 
   constructor(
-    stage: Stage,
+    setup: Setup,
     readonly settings: FloodSettings,
     reporter?: Reporter,
   ) {
     const totalSyns = Math.ceil((settings.rate * settings.durationNs) / SECOND);
     checkSegmentLimit(
-      (stage.server.sysctl.tcp_syncookies === 0 ? 1 : 2) * totalSyns + 3 * settings.clients,
+      (setup.server.sysctl.tcp_syncookies === 0 ? 1 : 2) * totalSyns + 3 * settings.clients,
     );
-    const { tuple } = stage.ends;
+    const { tuple } = setup.ends;
     const spoofed = spoofedRange(tuple);
     if (inPrefix(tuple.src, spoofed) || inPrefix(tuple.dst, spoofed)) {
       throw new SecseqError(
         `the spoofed SYNs come from ${formatAddress(spoofed.address)}/${spoofed.bits}; put both ends outside it`,
       );
     }
-    super({ ...stage, proto: 'tcp' }, reporter);
+    super({ ...setup, proto: 'tcp' }, reporter);
     this.totalSyns = totalSyns;
-    const syns = (this.syns = new SpoofedSyns(this.server.kernel, stage.ends.tuple, stage.seed));
+    const syns = (this.syns = new SpoofedSyns(this.server.kernel, setup.ends.tuple, setup.seed));
     this.listener.readyCookie = ({ options }): number | null =>
       options === syns.options ? syns.cookie(this.server.cookieCounter) : null;
     this.scheduleClient();
@@ -73,7 +73,7 @@ export class Flood extends TwoHosts {
   private runUntil(endNs: number): void {
     const { network, listener, server, syns } = this;
     const { scheduler, isWatched } = network;
-    const usesCookies = this.stage.server.sysctl.tcp_syncookies !== 0;
+    const usesCookies = this.setup.server.sysctl.tcp_syncookies !== 0;
     const spacing = SECOND / this.settings.rate;
     for (; this.spoofed < this.totalSyns; this.spoofed++) {
       const arrival = Math.floor(this.spoofed * spacing);

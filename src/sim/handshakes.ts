@@ -2,11 +2,11 @@
 import type { Reporter } from '../core/errors.js';
 import { reversed, type Tuple } from '../inet/address.js';
 import { MILLISECOND } from '../inet/time.js';
-import type { Client } from './client.js';
+import type { Client } from '../transport/client.js';
+import type { Agreement, TcpConnection } from '../transport/tcp-connection.js';
+import { TupleMap } from '../transport/tuple-map.js';
 import { checkSegmentLimit } from './network.js';
-import type { Agreement, TcpConnection } from './tcp-connection.js';
-import { TupleMap } from './tuple-map.js';
-import { TwoHosts, type Stage } from './two-hosts.js';
+import { TwoHosts, type Setup } from './two-hosts.js';
 
 export interface Outcome {
   readonly client: Client;
@@ -20,12 +20,12 @@ export class Handshakes extends TwoHosts {
   private readonly accepted = new TupleMap<Agreement | null>();
 
   constructor(
-    stage: Stage,
+    setup: Setup,
     private remaining: number,
     reporter?: Reporter,
   ) {
     checkSegmentLimit(3 * remaining);
-    super(stage, reporter);
+    super(setup, reporter);
     this.listener.onAccept = (own: Tuple, connection?: TcpConnection): void =>
       this.accepted.set(reversed(own), connection?.start.agreement ?? null);
     this.network.scheduler.at(0, () => this.next());
@@ -35,7 +35,7 @@ export class Handshakes extends TwoHosts {
   private next(): void {
     if (this.remaining-- <= 0) return;
     const { scheduler } = this.network;
-    const takeTurns = this.stage.ends.hasSourcePort;
+    const takeTurns = this.setup.ends.hasSourcePort;
     const client = this.connect();
     if (!takeTurns) scheduler.at(scheduler.now + MILLISECOND, () => this.next());
     if (!client) return;

@@ -3,8 +3,9 @@ import { SecseqError } from '../core/errors.js';
 import { SeededStream } from '../core/seeded.js';
 import { quote } from '../core/text.js';
 import { sameAddress, type Address, type Tuple } from '../inet/address.js';
+import { Counters, type CounterName } from '../transport/counters.js';
+import type { Device, Origin } from '../transport/device.js';
 import type { Segment } from '../wire/segment.js';
-import { Counters, type CounterName } from './counters.js';
 import { Scheduler } from './scheduler.js';
 
 const MAX_SEGMENTS = 1e8;
@@ -22,9 +23,6 @@ export function parseLoss(value: string | number): number {
   throw new SecseqError(`loss ${quote(value)} is not a probability from 0 to 1`);
 }
 
-/** Where a segment's sequence number came from, if it is a handshake's. */
-export type Origin = 'isn' | 'cookie' | 'retransmit' | 'crafted' | null;
-
 export interface LinkSettings {
   readonly startNs: bigint;
   readonly rttNs: number;
@@ -36,8 +34,8 @@ interface Receiver {
   receive(segment: Segment): void;
 }
 
-export class Network {
-  readonly scheduler = new Scheduler();
+export class Network implements Device {
+  readonly scheduler: Scheduler;
   readonly counters = new Counters();
   /** Sees each segment as it leaves, whatever then becomes of it. */
   onSend: ((segment: Segment, origin: Origin, isLost: boolean) => void) | null = null;
@@ -49,11 +47,8 @@ export class Network {
   private sent = 0;
 
   constructor(readonly settings: LinkSettings) {
+    this.scheduler = new Scheduler(settings.startNs);
     this.chance = new SeededStream(settings.seed, 'link');
-  }
-
-  get timeNs(): bigint {
-    return this.settings.startNs + BigInt(this.scheduler.now);
   }
 
   /** Whether anything depends on each single segment. */

@@ -1,31 +1,33 @@
 // Simulated time: a queue of things to do, in order of when.
+import type { Clock, Timer } from '../transport/device.js';
 
-export interface Task {
+interface Task extends Timer {
   /** Nanoseconds since the run began. */
   readonly at: number;
   /** Breaks ties, lowest first. */
   readonly order: number;
-  action: (() => void) | null;
 }
 
 const isBefore = (a: Task, b: Task): boolean => a.at < b.at || (a.at === b.at && a.order < b.order);
 
-export function cancel(task: Task | null): void {
-  if (task) task.action = null;
-}
-
-export class Scheduler {
+export class Scheduler implements Clock {
   now = 0;
   private readonly heap: Task[] = [];
   private scheduled = 0;
 
+  constructor(readonly startNs: bigint) {}
+
+  get timeNs(): bigint {
+    return this.startNs + BigInt(this.now);
+  }
+
   /** Tasks for one instant run in the order they were given. */
-  at(time: number, action: () => void): Task {
+  at(time: number, action: () => void): Timer {
     return this.insert({ at: Math.max(time, this.now), order: ++this.scheduled, action });
   }
 
   /** Kernel timers due in one tick run before any packet is handled, and the newest first. */
-  timerAt(time: number, action: () => void): Task {
+  timerAt(time: number, action: () => void): Timer {
     return this.insert({ at: time, order: -++this.scheduled, action });
   }
 

@@ -1,5 +1,6 @@
 // A segment as scenarios and reports see it.
 import { toConnection, type Connection, type Proto } from '../inet/address.js';
+import type { Origin } from '../transport/device.js';
 import {
   TCP_FLAGS,
   formatFlags,
@@ -8,7 +9,6 @@ import {
   type TcpOptions,
 } from '../wire/packet.js';
 import { NO_PAYLOAD, type Segment } from '../wire/segment.js';
-import type { Origin } from './network.js';
 
 export interface SegmentView extends Connection, TcpOptions {
   /** Nanoseconds since the run began. */

@@ -15,19 +15,19 @@ import { needsPort, parseConnection, parseEndpoint, parseEnds } from '../inet/pa
 import { parseDuration, parseTime } from '../inet/time.js';
 import { DEFAULT_TIME_NS } from '../kernel/clock.js';
 import type { Host } from '../kernel/host.js';
+import type { ClientState } from '../transport/client.js';
+import type { Counters } from '../transport/counters.js';
+import { DccpClient, DccpListener } from '../transport/dccp.js';
+import { tcpSegment } from '../transport/segments.js';
+import { Stack } from '../transport/stack.js';
+import { TcpClient, checkSynOptions, type SynOptions } from '../transport/tcp-client.js';
+import type { Agreement, TcpConnection } from '../transport/tcp-connection.js';
+import { TcpListener } from '../transport/tcp-listener.js';
 import { parseFlags, type TcpOptions } from '../wire/packet.js';
 import { PcapWriter } from '../wire/pcap-writer.js';
 import type { Segment } from '../wire/segment.js';
-import type { ClientState } from './client.js';
-import type { Counters } from './counters.js';
-import { DccpClient, DccpListener } from './dccp.js';
 import { Network, parseLoss } from './network.js';
 import { viewSegment, type SegmentView } from './segment-view.js';
-import { tcpSegment } from './segments.js';
-import { Stack } from './stack.js';
-import { TcpClient, checkSynOptions, type SynOptions } from './tcp-client.js';
-import type { Agreement, TcpConnection } from './tcp-connection.js';
-import { TcpListener } from './tcp-listener.js';
 import { DEFAULT_BACKLOG, DEFAULT_RTT } from './two-hosts.js';
 
 export interface SimulationOptions {
@@ -240,7 +240,8 @@ export class Simulation {
     const text = formatAddress(address);
     const owner = this.owners.get(text);
     if (owner && owner !== host) throw new SecseqError(`${text} already belongs to another host`);
-    const stack = this.stacks.get(host) ?? new Stack(this.network, host.model.config);
+    const stack =
+      this.stacks.get(host) ?? new Stack(this.network.scheduler, this.network, host.model.config);
     if (!owner) this.network.attach(address, stack);
     this.owners.set(text, host);
     this.stacks.set(host, stack);

@@ -15,9 +15,9 @@ import {
 import type { Kernel } from '../kernel/kernel.js';
 import { secure_tcp_syn_cookie, mssIndex } from '../net/syncookies.js';
 import { batchHash, type BatchHash } from '../net/wasm-engine.js';
+import { linkMss, tcpSegment } from '../transport/segments.js';
 import { TCP_FLAGS, type TcpOptions } from '../wire/packet.js';
 import type { TcpSegment } from '../wire/segment.js';
-import { linkMss, tcpSegment } from './segments.js';
 
 const BLOCK = 1024;
 
@@ -72,7 +72,7 @@ export class SpoofedSyns {
 
   /** The server's cookie for this SYN. */
   cookie(counter: number): number {
-    if (counter !== this.cookieCounter) this.bake(counter);
+    if (counter !== this.cookieCounter) this.makeCookies(counter);
     return this.cookies[this.index];
   }
 
@@ -92,7 +92,7 @@ export class SpoofedSyns {
     [this.source, this.index, this.cookieCounter] = [source, 0, NaN];
   }
 
-  private bake(counter: number): void {
+  private makeCookies(counter: number): void {
     const { view, records, isns, cookies } = this;
     const { profile, machine } = this.server.config;
     const family = familyOf(this.target.dst);

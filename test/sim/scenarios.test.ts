@@ -8,7 +8,7 @@ import { runTool, tools } from '../support/tools.js';
 
 const SERVER = '198.51.100.7:443';
 
-function stage({
+function start({
   server = {},
   client = {},
   proto = 'tcp',
@@ -33,7 +33,7 @@ const secondsOf = (sim, kind) =>
 describe('a cookie handshake that loses its third segment and its first write', () => {
   function loseFirstWrite(first, tcp_syncookies) {
     let toDrop = 2;
-    const { sim, listener, connector } = stage({
+    const { sim, listener, connector } = start({
       server: { sysctl: { tcp_syncookies } },
       rule: ({ dport, kind }) =>
         dport === 443 && kind !== 'syn' && toDrop-- > 0 ? 'drop' : undefined,
@@ -61,7 +61,7 @@ describe('a cookie handshake that loses its third segment and its first write', 
 });
 
 test.each(['tcp', 'dccp'])('a closed %s port answers with a reset', (proto) => {
-  const { sim, connector } = stage({ proto, to: '198.51.100.7:81' });
+  const { sim, connector } = start({ proto, to: '198.51.100.7:81' });
   sim.run();
   expect([connector.state, sim.segments.at(-1).kind, sim.counters.closedPort]).toEqual([
     'refused',
@@ -74,7 +74,7 @@ test.each([
   ['v7', [0, 1, 3, 7, 15, 31, 63]],
   ['6.12.122', [0, 1, 2, 3, 4, 5, 7, 11, 19, 35, 68]],
 ])('on %s a SYN backs off and gives up', (kernel, times) => {
-  const { sim, connector } = stage({ client: { kernel }, rule: () => 'drop' });
+  const { sim, connector } = start({ client: { kernel }, rule: () => 'drop' });
   sim.run();
   expect(
     secondsOf(sim, 'syn').map((second, i) => Math.abs(second - times[i]) <= (i > 5 ? 1 : 0)),
@@ -83,7 +83,7 @@ test.each([
 });
 
 test('DCCP numbers advance with each retransmission, at the recorded times', () => {
-  const { sim } = stage({
+  const { sim } = start({
     proto: 'dccp',
     rule: ({ kind }) => (kind === 'response' ? 'drop' : undefined),
   });
@@ -100,7 +100,7 @@ test('DCCP numbers advance with each retransmission, at the recorded times', () 
 });
 
 test('a delayed ACK finds its cookie expired', () => {
-  const { sim } = stage({
+  const { sim } = start({
     server: { sysctl: { tcp_syncookies: 2 } },
     rule: ({ kind }) => (kind === 'ack' ? { delay: '119s' } : undefined),
   });

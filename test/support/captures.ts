@@ -1,7 +1,7 @@
 // Making and altering captures, by hand and apart from the product's own writer where it matters.
 import { readFileSync } from 'node:fs';
 import { parseConnection } from '../../src/inet/parse.js';
-import { tcpSegment } from '../../src/sim/segments.js';
+import { tcpSegment } from '../../src/transport/segments.js';
 import { NO_TCP_OPTIONS } from '../../src/wire/packet.js';
 import { PcapWriter } from '../../src/wire/pcap-writer.js';
 

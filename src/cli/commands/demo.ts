@@ -8,7 +8,7 @@ import { Kernel } from '../../kernel/kernel.js';
 import { readHostFile } from '../../node/host-files.js';
 import { DEMO_BOOT, packagePath } from '../../node/package-files.js';
 import { readPackets } from '../../node/read-packets.js';
-import { seededStage } from '../../sim/two-hosts.js';
+import { seededSetup } from '../../sim/two-hosts.js';
 import { PacketBatch } from '../../wire/batch.js';
 import { CHECK_FAILED, Context, addCommonOptions, type CommonFlags } from '../context.js';
 import { printBlocks } from '../draw.js';
@@ -75,12 +75,12 @@ async function realTable(context: Context): Promise<Block> {
 
 function simulatedTable(): Block {
   const runs = ['4.10', 'v7'].map((kernel) => {
-    const stage = seededStage({ kernel, seed: 'demo' });
-    const { segments } = simulateLadder(stage);
+    const setup = seededSetup({ kernel, seed: 'demo' });
+    const { segments } = simulateLadder(setup);
     const cells = segments.map(
       ({ seq, ack }) => `seq ${String(seq).padEnd(10)}${ack === null ? '' : ` ack ${ack}`}`,
     );
-    return { title: `${kernel} (${stage.client.profile.connectionHash.algorithm})`, cells };
+    return { title: `${kernel} (${setup.client.profile.connectionHash.algorithm})`, cells };
   });
   return table(
     ['', ...runs.map(({ title }) => title)],

@@ -4,15 +4,25 @@ import { SecseqError } from '../../core/errors.js';
 import { parseInteger } from '../../core/text.js';
 import { FloodChart } from '../../explain/flood-chart.js';
 import { parseDuration } from '../../inet/time.js';
-import { reportStageDoubts } from '../../sim/doubts.js';
+import { reportRunDoubts } from '../../sim/doubts.js';
 import { FLOOD_FIELDS, Flood } from '../../sim/flood.js';
 import { Context, addRowOptions } from '../context.js';
 import { printBlocks, printLines } from '../draw.js';
 import { keepHeapSmall } from '../heap.js';
 import { RowWriter } from '../row-writer.js';
-import { addStageOptions, attachOutputs, stageOf, type StageFlags } from '../stage-flags.js';
+import {
+  addSimulationOptions,
+  attachOutputs,
+  setupOf,
+  type SimulationFlags,
+} from '../simulation-flags.js';
 
-type Flags = StageFlags & { rate: string; duration: string; clients: string; timeline?: boolean };
+type Flags = SimulationFlags & {
+  rate: string;
+  duration: string;
+  clients: string;
+  timeline?: boolean;
+};
 
 async function flood(flags: Flags, context: Context): Promise<void> {
   const settings = {
@@ -21,15 +31,15 @@ async function flood(flags: Flags, context: Context): Promise<void> {
     clients: parseInteger('--clients', flags.clients, 0, Number.MAX_SAFE_INTEGER),
   };
   if (settings.durationNs === 0) throw new SecseqError('--duration must be above zero, as in 10s');
-  const stage = await stageOf(flags, context);
-  reportStageDoubts(
-    stage,
+  const setup = await setupOf(flags, context);
+  reportRunDoubts(
+    setup,
     { showsSegments: flags.pcap !== undefined, mayOverflow: true },
     context.reporter,
   );
-  const run = new Flood(stage, settings, context.reporter);
+  const run = new Flood(setup, settings, context.reporter);
   const { network } = run;
-  const pcap = await attachOutputs(flags, context, stage, network);
+  const pcap = await attachOutputs(flags, context, setup, network);
   if (pcap) network.onSend = (segment): void => pcap.add(segment, network.scheduler.now);
 
   await keepHeapSmall();
@@ -64,7 +74,7 @@ export function define(command: Command): void {
     .option('--clients <n>', 'real clients, arriving from 10% to 90% of the duration', '100')
     .option('--timeline', 'a row for each second, in place of the summary');
   addRowOptions(
-    addStageOptions(command),
+    addSimulationOptions(command),
     'secseq flood --rate 30000 --backlog 64 --sysctl tcp_syncookies=0',
   );
   command.action((flags: Flags) => Context.run(flags, [], (context) => flood(flags, context)));

@@ -3,45 +3,50 @@ import type { Command } from 'commander';
 import { oneOf, parseInteger } from '../../core/text.js';
 import type { Block } from '../../explain/blocks.js';
 import { ladderEnds, outcomeFacts, rungOf } from '../../explain/ladder.js';
-import { describeCounters } from '../../sim/counters.js';
 import { PROTOS } from '../../inet/address.js';
-import { reportStageDoubts } from '../../sim/doubts.js';
+import { reportRunDoubts } from '../../sim/doubts.js';
 import { Handshakes } from '../../sim/handshakes.js';
 import { viewSegment } from '../../sim/segment-view.js';
+import { describeCounters } from '../../transport/counters.js';
 import { PACKET_FIELDS } from '../../wire/rows.js';
 import { addSynOptions, synOptionsOf, type SynFlags } from '../connection-flags.js';
 import { Context, addRowOptions } from '../context.js';
 import { drawLadderTop, drawRung, printBlocks, printLines } from '../draw.js';
 import { say } from '../messages.js';
 import { RowWriter } from '../row-writer.js';
-import { addStageOptions, attachOutputs, stageOf, type StageFlags } from '../stage-flags.js';
+import {
+  addSimulationOptions,
+  attachOutputs,
+  setupOf,
+  type SimulationFlags,
+} from '../simulation-flags.js';
 
-type Flags = StageFlags & SynFlags & { proto: string; count: string };
+type Flags = SimulationFlags & SynFlags & { proto: string; count: string };
 
 const FIELDS = [...PACKET_FIELDS, 'ack', 'flags', 'tsval', 'origin', 'lost'];
 const OUTCOMES_SHOWN = 10;
 
 async function handshake(flags: Flags, context: Context): Promise<void> {
   const count = parseInteger('--count', flags.count, 1, Number.MAX_SAFE_INTEGER);
-  const stage = await stageOf(
+  const setup = await setupOf(
     flags,
     context,
     oneOf('protocol', flags.proto, PROTOS),
     synOptionsOf(flags),
   );
-  if (stage.proto === 'dccp' && Object.values(stage.syn).some((option) => option !== undefined)) {
+  if (setup.proto === 'dccp' && Object.values(setup.syn).some((option) => option !== undefined)) {
     context.reporter.note("the SYN's options are TCP's, and do nothing for DCCP");
   }
-  reportStageDoubts(
-    stage,
-    { showsSegments: true, mayOverflow: count > stage.backlog },
+  reportRunDoubts(
+    setup,
+    { showsSegments: true, mayOverflow: count > setup.backlog },
     context.reporter,
   );
-  const run = new Handshakes(stage, count, context.reporter);
+  const run = new Handshakes(setup, count, context.reporter);
   const { network } = run;
-  const pcap = await attachOutputs(flags, context, stage, network);
+  const pcap = await attachOutputs(flags, context, setup, network);
   const writer = context.format === 'table' ? null : new RowWriter(context, FIELDS);
-  if (!writer) printLines(context, drawLadderTop(ladderEnds(stage)));
+  if (!writer) printLines(context, drawLadderTop(ladderEnds(setup)));
 
   let frame = 0;
   network.onSend = (segment, origin, lost): void => {
@@ -49,7 +54,7 @@ async function handshake(flags: Flags, context: Context): Promise<void> {
     const { proto, kind, src, sport, dst, dport, seq, ack, tsval } = view;
     const row = {
       frame: ++frame,
-      time_ns: String(network.timeNs),
+      time_ns: String(network.scheduler.timeNs),
       proto,
       kind,
       src,
@@ -66,7 +71,7 @@ async function handshake(flags: Flags, context: Context): Promise<void> {
     pcap?.add(segment, view.elapsedNs);
     context.log?.debug(row, 'send');
     if (writer) writer.write(row);
-    else printLines(context, drawRung(rungOf(view, lost, stage.ends.tuple)));
+    else printLines(context, drawRung(rungOf(view, lost, setup.ends.tuple)));
   };
   const outcomes: Block[] = [];
   run.onOutcome = (outcome): void =>
@@ -90,7 +95,7 @@ export function define(command: Command): void {
     .option('--proto <name>', 'tcp or dccp', 'tcp')
     .option('--count <n>', 'connections to open', '1');
   addRowOptions(
-    addStageOptions(addSynOptions(command)),
+    addSimulationOptions(addSynOptions(command)),
     'secseq handshake --kernel 4.10 --server-kernel v7 --loss 0.3 --pcap run.pcap',
   );
   command.action((flags: Flags) => Context.run(flags, [], (context) => handshake(flags, context)));

@@ -1,7 +1,7 @@
 // What opening a connection is in both protocols: send, wait, send again, give up.
 import type { Proto, Tuple } from '../inet/address.js';
 import type { Segment } from '../wire/segment.js';
-import { cancel, type Task } from './scheduler.js';
+import { cancel, type Timer } from './device.js';
 import type { Socket, Stack } from './stack.js';
 
 export type ClientState = 'connecting' | 'established' | 'refused' | 'timed out';
@@ -11,14 +11,14 @@ export abstract class Client implements Socket {
   /** Called once, when the state leaves `connecting`. */
   onSettled: (() => void) | null = null;
   protected readonly isn: number;
-  private timer: Task | null = null;
+  private timer: Timer | null = null;
 
   constructor(
     protected readonly stack: Stack,
     private readonly proto: Proto,
     readonly tuple: Tuple,
   ) {
-    this.isn = stack.kernel.isn(proto, tuple, stack.network.timeNs);
+    this.isn = stack.kernel.isn(proto, tuple, stack.clock.timeNs);
   }
 
   open(): void {
@@ -36,7 +36,7 @@ export abstract class Client implements Socket {
     this.state = state;
     if (state !== 'established') {
       this.stack.forget(this.proto, this.tuple);
-      this.stack.network.count(
+      this.stack.device.count(
         state === 'refused' ? 'connectRefused' : 'connectTimedOut',
         this.tuple,
       );
@@ -45,10 +45,10 @@ export abstract class Client implements Socket {
   }
 
   private attempt(repeats: number): void {
-    const { network } = this.stack;
+    const { device } = this.stack;
     if (repeats > this.maxRepeats) return this.settle('timed out');
-    if (repeats > 0) network.count('retransmissions', this.tuple);
-    network.send(this.opening(repeats), repeats === 0 ? 'isn' : 'retransmit');
+    if (repeats > 0) device.count('retransmissions', this.tuple);
+    device.send(this.opening(repeats), repeats === 0 ? 'isn' : 'retransmit');
     this.timer = this.stack.setTimer(this.timeoutSeconds(repeats), () => this.attempt(repeats + 1));
   }
 }

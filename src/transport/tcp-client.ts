@@ -101,14 +101,14 @@ export class TcpClient extends Client {
 
   private tcp_rcv_synsent_state_process(segment: TcpSegment): void {
     const { flags, ack, tuple } = segment;
-    const { network } = this.stack;
-    if (!(flags & TCP_FLAGS.ACK)) return network.count('unexpected', tuple);
+    const { device } = this.stack;
+    if (!(flags & TCP_FLAGS.ACK)) return device.count('unexpected', tuple);
     if (ack !== TCP_SPACE.add(this.isn, 1)) {
-      network.count('badAckNumber', tuple);
-      if (!(flags & TCP_FLAGS.RST)) network.send(resetFor(segment), null);
+      device.count('badAckNumber', tuple);
+      if (!(flags & TCP_FLAGS.RST)) device.send(resetFor(segment), null);
     } else if (flags & TCP_FLAGS.RST) this.settle('refused');
     else if (flags & TCP_FLAGS.SYN) this.tcp_finish_connect(segment);
-    else network.count('unexpected', tuple);
+    else device.count('unexpected', tuple);
   }
 
   private tcp_finish_connect({ seq, ack, flags, options }: TcpSegment): void {

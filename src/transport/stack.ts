@@ -7,8 +7,7 @@ import { Kernel } from '../kernel/kernel.js';
 import { fastEngine } from '../net/wasm-engine.js';
 import { TCP_FLAGS } from '../wire/packet.js';
 import type { Segment } from '../wire/segment.js';
-import type { Network } from './network.js';
-import type { Task } from './scheduler.js';
+import type { Clock, Device, Timer } from './device.js';
 import { resetFor } from './segments.js';
 import { TupleMap } from './tuple-map.js';
 
@@ -34,7 +33,8 @@ export class Stack {
   private readonly minute = { value: 0, validUntil: -1 };
 
   constructor(
-    readonly network: Network,
+    readonly clock: Clock,
+    readonly device: Device,
     config: HostConfig,
   ) {
     this.kernel = new Kernel(config, fastEngine);
@@ -42,32 +42,32 @@ export class Stack {
 
   /** Worked out once a minute, not once a segment. */
   get cookieCounter(): number {
-    const { network, kernel, minute } = this;
-    if (network.scheduler.now >= minute.validUntil) {
-      const { timeNs, settings } = network;
+    const { clock, kernel, minute } = this;
+    if (clock.now >= minute.validUntil) {
+      const { timeNs, startNs } = clock;
       minute.value = kernel.cookieTime.tcp_cookie_time(timeNs);
-      minute.validUntil = Number(kernel.cookieTime.nextChange(timeNs) - settings.startNs);
+      minute.validUntil = Number(kernel.cookieTime.nextChange(timeNs) - startNs);
     }
     return minute.value;
   }
 
   tsval(offset: number): number {
-    return (this.kernel.timestampClock(this.network.timeNs) + offset) >>> 0;
+    return (this.kernel.timestampClock(this.clock.timeNs) + offset) >>> 0;
   }
 
   /**
    * The timer wheel (kernel/time/timer.c) rounds a timeout up to a multiple of 8^level ticks. So
    * timers fire a little late, and those set close together fire in the same tick.
    */
-  setTimer(seconds: number, action: () => void): Task {
+  setTimer(seconds: number, action: () => void): Timer {
     const { clock, config } = this.kernel;
-    const { timeNs, scheduler, settings } = this.network;
+    const { timeNs, startNs } = this.clock;
     const ticks = Math.ceil(seconds * config.hz);
     let grain = 1;
     while (ticks >= 63 * grain && (8 * grain * SECOND) / config.hz <= COARSEST_TIMER_NS) grain *= 8;
     const rounded =
       ticks + grain - mod(Number(clock.jiffies(timeNs) % BigInt(grain)) + ticks, grain);
-    return scheduler.timerAt(Number(clock.tickStart(timeNs, rounded) - settings.startNs), action);
+    return this.clock.timerAt(Number(clock.tickStart(timeNs, rounded) - startNs), action);
   }
 
   listen(proto: Proto, address: Address, port: number, socket: Socket): void {
@@ -89,10 +89,10 @@ export class Stack {
 
   /** The tuple with the source port that connect() takes, or null if none is free. */
   withFreePort(proto: Proto, tuple: Tuple): Tuple | null {
-    const sport = this.kernel.takePort(tuple, this.network.timeNs, (port) =>
+    const sport = this.kernel.takePort(tuple, this.clock.timeNs, (port) =>
       this.isInUse(proto, { ...tuple, sport: port }),
     );
-    if (sport === null) this.network.count('noFreePort', tuple);
+    if (sport === null) this.device.count('noFreePort', tuple);
     return sport === null ? null : { ...tuple, sport };
   }
 
@@ -100,10 +100,10 @@ export class Stack {
     const { proto, tuple } = segment;
     const socket = this.connections[proto].get(tuple) ?? this.listenerFor(proto, tuple);
     if (socket) return socket.receive(segment);
-    this.network.count('closedPort', tuple);
+    this.device.count('closedPort', tuple);
     const isReset =
       segment.proto === 'tcp' ? segment.flags & TCP_FLAGS.RST : segment.type === 'reset';
-    if (!isReset) this.network.send(resetFor(segment), null);
+    if (!isReset) this.device.send(resetFor(segment), null);
   }
 
   private listenerFor(proto: Proto, { dst, dport }: Tuple): Socket | undefined {

@@ -3,7 +3,7 @@ import { reversed, type Tuple } from '../inet/address.js';
 import { DCCP_SPACE } from '../inet/sequence.js';
 import type { DccpPacket, Segment } from '../wire/segment.js';
 import { Client } from './client.js';
-import type { Origin } from './network.js';
+import type { Origin } from './device.js';
 import { RequestQueue } from './request-queue.js';
 import { backoff, resetFor } from './segments.js';
 import type { Socket, Stack } from './stack.js';
@@ -49,15 +49,15 @@ export class DccpClient extends Client {
 
   receive(segment: Segment): void {
     const { type, seq, ack, tuple } = segment as DccpPacket;
-    const { network } = this.stack;
+    const { device } = this.stack;
     if (type === 'request' || !this.numbers.wasSent(ack))
-      return network.count('badAckNumber', tuple);
+      return device.count('badAckNumber', tuple);
     if (type === 'response') {
       this.numbers.ack = seq;
-      network.send(this.numbers.next('ack'), null);
+      device.send(this.numbers.next('ack'), null);
       if (this.state === 'connecting') this.settle('established');
     } else if (type === 'reset' && this.state === 'connecting') this.settle('refused');
-    else network.count(type === 'reset' ? 'connectionReset' : 'unexpected', tuple);
+    else device.count(type === 'reset' ? 'connectionReset' : 'unexpected', tuple);
   }
 
   protected opening(): Segment {
@@ -89,25 +89,25 @@ export class DccpListener implements Socket {
 
   receive(segment: Segment): void {
     const { type, seq, ack, tuple } = segment as DccpPacket;
-    const { network } = this.stack;
+    const { device } = this.stack;
     const request = this.queue.find(tuple);
     if (type === 'request') return this.onRequest(tuple, seq, request);
     if (type === 'ack' && request?.wasSent(ack)) return this.accept(tuple);
     if (type === 'reset') {
       this.queue.remove(tuple);
-      return network.count(request ? 'requestReset' : 'unexpected', tuple);
+      return device.count(request ? 'requestReset' : 'unexpected', tuple);
     }
-    network.count(request ? 'badAckNumber' : 'strayAck', tuple);
-    network.send(resetFor(segment), null);
+    device.count(request ? 'badAckNumber' : 'strayAck', tuple);
+    device.send(resetFor(segment), null);
   }
 
   private onRequest(tuple: Tuple, seq: number, known: Numbering | undefined): void {
-    const { network, kernel } = this.stack;
-    network.count('synsReceived', tuple);
+    const { clock, device, kernel } = this.stack;
+    device.count('synsReceived', tuple);
     if (!known && this.queue.inet_csk_reqsk_queue_is_full())
-      return network.count('queueFull', tuple); // Linux has no DCCP cookies.
+      return device.count('queueFull', tuple); // Linux has no DCCP cookies.
     const own = reversed(tuple);
-    const request = known ?? new Numbering(own, kernel.isn('dccp', own, network.timeNs));
+    const request = known ?? new Numbering(own, kernel.isn('dccp', own, clock.timeNs));
     request.ack = seq;
     if (!known) this.queue.add(tuple, request);
     this.respond(request, known ? 'retransmit' : 'isn');
@@ -115,14 +115,14 @@ export class DccpListener implements Socket {
 
   private respond(request: Numbering, origin: Origin): void {
     const response = request.next('response');
-    if (origin === 'retransmit') this.stack.network.count('retransmissions', response.tuple);
-    this.stack.network.send(response, origin);
+    if (origin === 'retransmit') this.stack.device.count('retransmissions', response.tuple);
+    this.stack.device.send(response, origin);
   }
 
   private accept(tuple: Tuple): void {
     this.queue.remove(tuple);
     this.stack.register('dccp', reversed(tuple), { receive: () => undefined }); // No data is modelled.
-    this.stack.network.count('established', tuple);
+    this.stack.device.count('established', tuple);
     this.onAccept?.(reversed(tuple));
   }
 }

@@ -5,7 +5,7 @@ import { TCP_SPACE } from '../inet/sequence.js';
 import type { Offer } from '../kernel/cookie-exchange.js';
 import { NO_TCP_OPTIONS, TCP_FLAGS } from '../wire/packet.js';
 import { NO_PAYLOAD, type Segment, type TcpSegment } from '../wire/segment.js';
-import { cancel, type Task } from './scheduler.js';
+import { cancel, type Timer } from './device.js';
 import { backoff, tcpSegment } from './segments.js';
 import type { Socket, Stack } from './stack.js';
 
@@ -37,7 +37,7 @@ export class TcpConnection implements Socket {
   private sendNext: number;
   private receiveNext: number;
   private tsRecent: number;
-  private timer: Task | null = null;
+  private timer: Timer | null = null;
 
   constructor(
     private readonly stack: Stack,
@@ -60,16 +60,16 @@ export class TcpConnection implements Socket {
 
   receive(segment: Segment): void {
     const { flags, seq, ack, payload, options, tuple } = segment as TcpSegment;
-    const { network } = this.stack;
+    const { device } = this.stack;
     if (flags & TCP_FLAGS.RST)
       return seq === this.receiveNext
         ? this.close('connectionReset')
-        : network.count('unexpected', tuple);
+        : device.count('unexpected', tuple);
     // The peer missed our ACK, or this is an old duplicate (RFC 5961, 4.2).
     if (flags & TCP_FLAGS.SYN) return this.acknowledge();
 
     const outstanding = TCP_SPACE.ahead(this.sendNext, ack);
-    if (!(flags & TCP_FLAGS.ACK) || outstanding < 0) return network.count('badAckNumber', tuple);
+    if (!(flags & TCP_FLAGS.ACK) || outstanding < 0) return device.count('badAckNumber', tuple);
     if (outstanding < this.unacknowledged.length)
       this.unacknowledged = this.unacknowledged.subarray(this.unacknowledged.length - outstanding);
     if (this.unacknowledged.length === 0) this.stopTimer();
@@ -77,7 +77,7 @@ export class TcpConnection implements Socket {
     const overlap = TCP_SPACE.ahead(this.receiveNext, seq);
     if (overlap >= 0) this.tsRecent = options.tsval ?? this.tsRecent;
     if (payload.length === 0) return;
-    if (overlap < 0) network.count('outOfOrder', tuple);
+    if (overlap < 0) device.count('outOfOrder', tuple);
     else if (overlap < payload.length) {
       this.received = concat([this.received, payload.subarray(overlap)]);
       this.receiveNext = TCP_SPACE.add(seq, payload.length);
@@ -85,10 +85,10 @@ export class TcpConnection implements Socket {
     this.acknowledge();
   }
 
-  private retryLater(tries: number): Task {
+  private retryLater(tries: number): Timer {
     return this.stack.setTimer(backoff(1, tries), () => {
       if (tries === WRITE_RETRIES) return this.close('writeTimedOut');
-      this.stack.network.count('retransmissions', this.start.tuple);
+      this.stack.device.count('retransmissions', this.start.tuple);
       this.send(TCP_SPACE.add(this.sendNext, -this.unacknowledged.length), this.unacknowledged);
       this.timer = this.retryLater(tries + 1);
     });
@@ -102,7 +102,7 @@ export class TcpConnection implements Socket {
   private close(why: 'connectionReset' | 'writeTimedOut'): void {
     this.stopTimer();
     this.stack.forget('tcp', this.start.tuple);
-    this.stack.network.count(why, this.start.tuple);
+    this.stack.device.count(why, this.start.tuple);
   }
 
   private send(seq: number, payload: Uint8Array): void {
@@ -112,7 +112,7 @@ export class TcpConnection implements Socket {
       ? { ...NO_TCP_OPTIONS, tsval: this.stack.tsval(tsOffset), tsecr: this.tsRecent }
       : NO_TCP_OPTIONS;
     const scaled = Math.ceil(window / 2 ** (agreement.wscale === null ? 0 : ownScale));
-    this.stack.network.send(
+    this.stack.device.send(
       tcpSegment(tuple, flags, seq, this.receiveNext, scaled, options, payload),
       null,
     );

@@ -11,8 +11,8 @@ import { DEFAULT_TIME_NS } from '../kernel/clock.js';
 import { configureHost, type HostConfig, type HostOptions } from '../kernel/host-config.js';
 import { asFileError } from '../node/file-errors.js';
 import { parseLoss, type Network } from '../sim/network.js';
-import type { SynOptions } from '../sim/tcp-client.js';
-import { DEFAULT_BACKLOG, DEFAULT_RTT, serverSeed, type Stage } from '../sim/two-hosts.js';
+import { DEFAULT_BACKLOG, DEFAULT_RTT, serverSeed, type Setup } from '../sim/two-hosts.js';
+import type { SynOptions } from '../transport/tcp-client.js';
 import { PcapWriter } from '../wire/pcap-writer.js';
 import { addTimeOption, timeOf } from './connection-flags.js';
 import type { Context } from './context.js';
@@ -24,7 +24,7 @@ import {
   type HostFlags,
 } from './host-flags.js';
 
-export interface StageFlags extends HostFlags {
+export interface SimulationFlags extends HostFlags {
   from?: string;
   to?: string;
   time?: string;
@@ -37,7 +37,7 @@ export interface StageFlags extends HostFlags {
   serverArch?: string;
 }
 
-export function addStageOptions(command: Command): Command {
+export function addSimulationOptions(command: Command): Command {
   addTimeOption(command)
     .option('--from <addr[:port]>', `the client (default: ${DEFAULT_CLIENT})`)
     .option('--to <addr:port>', `the server (default: ${DEFAULT_SERVER})`)
@@ -53,7 +53,7 @@ export function addStageOptions(command: Command): Command {
 }
 
 /** Given only one IPv6 end, the other end's default is IPv6 too. */
-function endsOf({ from, to }: StageFlags): Stage['ends'] {
+function endsOf({ from, to }: SimulationFlags): Setup['ends'] {
   const isIpv6 = parseEndpoint(from ?? to ?? DEFAULT_CLIENT).address.length === 16;
   return isIpv6
     ? parseEnds(from ?? '2001:db8:1::1', to ?? '[2001:db8:2::7]:443')
@@ -82,12 +82,12 @@ function saveHost(context: Context, path: string, text: string): void {
   file.writeText(text);
 }
 
-export async function stageOf(
-  flags: StageFlags,
+export async function setupOf(
+  flags: SimulationFlags,
   context: Context,
   proto: Proto = 'tcp',
   syn: SynOptions = {},
-): Promise<Stage> {
+): Promise<Setup> {
   const link = {
     ends: endsOf(flags),
     rttNs: parseDuration('--rtt', flags.rtt),
@@ -108,7 +108,7 @@ export async function stageOf(
   const server = await bootOne(serverFlags, context, []);
 
   const { src, dst } = link.ends.tuple;
-  const stage = {
+  const setup = {
     ...link,
     proto,
     syn,
@@ -117,24 +117,24 @@ export async function stageOf(
     server: placedAt(server, dst),
     startNs: time ?? server.clock?.realtimeNs ?? client.clock?.realtimeNs ?? DEFAULT_TIME_NS,
   };
-  if (!stage.client.clock || !stage.server.clock)
+  if (!setup.client.clock || !setup.server.clock)
     throw new SecseqError(
       'the host has no clock, which timers and timestamps need; add one with secseq host --clock',
     );
-  return stage;
+  return setup;
 }
 
 /** Sets up --save-hosts, --log-level and --pcap. The caller feeds and flushes the writer. */
 export async function attachOutputs(
-  flags: StageFlags,
+  flags: SimulationFlags,
   context: Context,
-  stage: Stage,
+  setup: Setup,
   network: Network,
 ): Promise<PcapWriter | null> {
   const { log } = context;
   if (log?.isLevelEnabled('debug')) {
     network.onEvent = (name, tuple): void =>
-      log.debug({ time_ns: String(network.timeNs), ...toConnection(tuple) }, name);
+      log.debug({ time_ns: String(network.scheduler.timeNs), ...toConnection(tuple) }, name);
   }
   const file = flags.pcap === undefined ? null : context.openFile(flags.pcap);
   if (file?.isStdout && context.out.isStdout)
@@ -149,7 +149,7 @@ export async function attachOutputs(
       throw asFileError(`make the folder ${flags.saveHosts}`, error);
     }
     for (const end of ['client', 'server'] as const)
-      saveHost(context, join(flags.saveHosts, `${end}.json`), formatHostFile(stage[end]));
+      saveHost(context, join(flags.saveHosts, `${end}.json`), formatHostFile(setup[end]));
   }
-  return file && new PcapWriter(stage.startNs, (bytes) => file.writeBytes(bytes));
+  return file && new PcapWriter(setup.startNs, (bytes) => file.writeBytes(bytes));
 }

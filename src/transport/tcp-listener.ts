@@ -13,7 +13,7 @@ import {
 import { ECN_SETUP, TCP_FLAGS } from '../wire/packet.js';
 import type { Segment, TcpSegment } from '../wire/segment.js';
 import type { CounterName } from './counters.js';
-import type { Origin } from './network.js';
+import type { Origin } from './device.js';
 import { RequestQueue } from './request-queue.js';
 import {
   defaultMss,
@@ -64,10 +64,10 @@ export class TcpListener implements Socket {
     const { flags, tuple } = segment;
     const request = this.queue.find(tuple);
     if (request) this.tcp_check_req(request, segment);
-    else if (flags & TCP_FLAGS.RST) this.stack.network.count('unexpected', tuple);
+    else if (flags & TCP_FLAGS.RST) this.stack.device.count('unexpected', tuple);
     else if (flags & TCP_FLAGS.ACK) this.tryAsCookie(segment);
     else if (flags & TCP_FLAGS.SYN) this.tcp_conn_request(segment);
-    else this.stack.network.count('unexpected', tuple);
+    else this.stack.device.count('unexpected', tuple);
   }
 
   /** Whether a new SYN would get a cookie or be dropped, and so leave the queue as it is. */
@@ -79,26 +79,26 @@ export class TcpListener implements Socket {
 
   /** All that is left of a spoofed SYN while `keepsNoState`, if nobody sees the segments. */
   countSpoofedSyn(cookie: number | null): void {
-    const { counters, scheduler } = this.stack.network;
+    const { counters } = this.stack.device;
     counters.synsReceived++;
     if (cookie === null) return void counters.queueFull++;
     counters.cookiesSent++;
     counters.noSuchHost++;
-    this.lastCookieAt = scheduler.now;
+    this.lastCookieAt = this.stack.clock.now;
   }
 
   private tcp_conn_request(syn: TcpSegment): void {
-    const { network, kernel } = this.stack;
+    const { clock, device, kernel } = this.stack;
     const { sysctl } = kernel.config;
     const { wscale, sack, tsval } = syn.options;
     const agreed = agreeTo(
       { wscale, sack, timestamps: tsval !== null, ecn: (syn.flags & ECN_SETUP) === ECN_SETUP },
       sysctl,
     );
-    network.count('synsReceived', syn.tuple);
+    device.count('synsReceived', syn.tuple);
     if (this.keepsNoState) {
       return sysctl.tcp_syncookies === 0
-        ? network.count('queueFull', syn.tuple)
+        ? device.count('queueFull', syn.tuple)
         : this.sendCookie(syn, keptByCookie(agreed));
     }
     const own = reversed(syn.tuple);
@@ -106,7 +106,7 @@ export class TcpListener implements Socket {
     const request = {
       syn,
       agreed,
-      isn: kernel.isn('tcp', own, network.timeNs),
+      isn: kernel.isn('tcp', own, clock.timeNs),
       tsOffset,
       tsRecent: tsval,
     };
@@ -115,23 +115,23 @@ export class TcpListener implements Socket {
   }
 
   private sendCookie(syn: TcpSegment, kept: Offer): void {
-    const { network, kernel } = this.stack;
+    const { clock, device, kernel } = this.stack;
     const { tuple, seq, options } = syn;
     const cookie =
       this.readyCookie?.(syn) ??
       kernel
         .cookies(tuple)
         .cookie_v4_init_sequence(tuple, seq, this.stack.cookieCounter, options.mss ?? 0);
-    const tsval = kept.timestamps ? cookieTsval(kernel, tuple, kept, network.timeNs) : null;
-    this.lastCookieAt = network.scheduler.now;
-    network.count('cookiesSent', tuple);
-    network.send(this.tcp_make_synack(syn, kept, cookie, tsval, options.tsval), 'cookie');
+    const tsval = kept.timestamps ? cookieTsval(kernel, tuple, kept, clock.timeNs) : null;
+    this.lastCookieAt = clock.now;
+    device.count('cookiesSent', tuple);
+    device.send(this.tcp_make_synack(syn, kept, cookie, tsval, options.tsval), 'cookie');
   }
 
   private answer({ syn, agreed, isn, tsOffset, tsRecent }: Request, origin: Origin): void {
-    const { network } = this.stack;
-    if (origin === 'retransmit') network.count('retransmissions', syn.tuple);
-    network.send(
+    const { device } = this.stack;
+    if (origin === 'retransmit') device.count('retransmissions', syn.tuple);
+    device.send(
       this.tcp_make_synack(
         syn,
         agreed,
@@ -176,14 +176,14 @@ export class TcpListener implements Socket {
     const expected = TCP_SPACE.add(syn.seq, 1);
     if (flags & TCP_FLAGS.RST && seq === expected) {
       this.queue.remove(tuple);
-      this.stack.network.count('requestReset', tuple);
+      this.stack.device.count('requestReset', tuple);
     } else if ((flags & (TCP_FLAGS.SYN | TCP_FLAGS.ACK)) === TCP_FLAGS.SYN && seq === syn.seq) {
-      this.stack.network.count('synsReceived', tuple);
+      this.stack.device.count('synsReceived', tuple);
       request.tsRecent = options.tsval;
       this.answer(request, 'retransmit');
       this.queue.restartTimer(tuple);
     } else if ((flags & (TCP_FLAGS.SYN | TCP_FLAGS.ACK | TCP_FLAGS.RST)) !== TCP_FLAGS.ACK) {
-      this.stack.network.count('unexpected', tuple);
+      this.stack.device.count('unexpected', tuple);
     } else if (ack === TCP_SPACE.add(isn, 1)) {
       this.queue.remove(tuple);
       this.accept(
@@ -197,8 +197,8 @@ export class TcpListener implements Socket {
 
   /** Without this test, anyone could guess at cookies all day. */
   private tcp_synq_no_recent_overflow(): boolean {
-    const { network, kernel } = this.stack;
-    return network.scheduler.now - this.lastCookieAt > kernel.profile.cookieWindow * SECOND;
+    const { clock, kernel } = this.stack;
+    return clock.now - this.lastCookieAt > kernel.profile.cookieWindow * SECOND;
   }
 
   private tryAsCookie(segment: TcpSegment): void {
@@ -240,13 +240,13 @@ export class TcpListener implements Socket {
       window: tcp_select_initial_window(config, linkMss(tuple), agreement.timestamps),
       ownScale: windowScale(config),
     });
-    this.stack.network.count('established', segment.tuple);
+    this.stack.device.count('established', segment.tuple);
     connection.receive(segment);
     this.onAccept?.(tuple, connection);
   }
 
   private refuse(segment: TcpSegment, why: CounterName): void {
-    this.stack.network.count(why, segment.tuple);
-    this.stack.network.send(resetFor(segment), null);
+    this.stack.device.count(why, segment.tuple);
+    this.stack.device.send(resetFor(segment), null);
   }
 }

@@ -1,7 +1,7 @@
 // A listener's half-open connections and their timers, for both protocols.
 import type { Tuple } from '../inet/address.js';
 import type { QueueLimits } from '../kernel/histories/handshake.js';
-import { cancel, type Task } from './scheduler.js';
+import { cancel, type Timer } from './device.js';
 import { backoff } from './segments.js';
 import type { Stack } from './stack.js';
 import { TupleMap } from './tuple-map.js';
@@ -9,7 +9,7 @@ import { TupleMap } from './tuple-map.js';
 interface Entry<Request> {
   readonly request: Request;
   timeouts: number;
-  timer: Task | null;
+  timer: Timer | null;
 }
 
 /** Requests are keyed by the tuple of the packet that made them. */
@@ -65,7 +65,7 @@ export class RequestQueue<Request> {
   private reqsk_timer_handler(tuple: Tuple, entry: Entry<Request>): void {
     if (entry.timeouts >= this.retriesAllowed()) {
       this.remove(tuple);
-      return this.stack.network.count('requestExpired', tuple);
+      return this.stack.device.count('requestExpired', tuple);
     }
     if (entry.timeouts++ === 0) this.young--;
     this.answerAgain(entry.request);
