@@ -1,8 +1,10 @@
 // The `flood` scenario: spoofed SYNs at a steady rate, and a few real clients among them.
 import { SecseqError, type Reporter } from '../core/errors.js';
+import { keysOf } from '../core/text.js';
 import { formatAddress, inPrefix } from '../inet/address.js';
 import { SECOND } from '../inet/time.js';
 import type { TcpListener } from '../transport/tcp-listener.js';
+import { integer, type Field, type RowOf } from '../wire/fields.js';
 import { checkSegmentLimit } from './network.js';
 import { SpoofedSyns, spoofedRange } from './spoofed-syns.js';
 import { TwoHosts, type Setup } from './two-hosts.js';
@@ -14,18 +16,25 @@ interface FloodSettings {
   readonly clients: number;
 }
 
-type FloodTally = {
-  syns: number;
-  cookies_sent: number;
-  dropped: number;
-  clients: number;
-  established: number;
+const count = (name: string, help: string): Field<readonly Record<string, number>[], number> =>
+  integer(help, (tallies) => Float64Array.from(tallies, (tally) => tally[name]));
+
+export const FLOOD_FIELDS = {
+  syns: count('syns', 'SYNs that reached the listener, real and spoofed'),
+  cookies_sent: count('cookies_sent', 'SYNs that were answered with a cookie'),
+  dropped: count('dropped', 'SYNs that were dropped at a full queue'),
+  clients: count('clients', 'real clients that began to connect'),
+  established: count('established', 'connections that the listener accepted'),
 };
 
-export const FLOOD_FIELDS = ['syns', 'cookies_sent', 'dropped', 'clients', 'established'] as const;
+export const TIMELINE_FIELDS = {
+  second: count('second', 'with --timeline, the second that the row counts, from 1'),
+  ...FLOOD_FIELDS,
+  queue: count('queue', 'with --timeline, the half-open requests at the end of that second'),
+};
 
-/** What happened in one second, and the queue's length at its end. */
-export type FloodSecond = FloodTally & { second: number; queue: number };
+type FloodTally = RowOf<typeof FLOOD_FIELDS>;
+export type FloodSecond = RowOf<typeof TIMELINE_FIELDS>;
 
 export class Flood extends TwoHosts {
   declare readonly listener: TcpListener;
@@ -100,7 +109,7 @@ export class Flood extends TwoHosts {
       this.runUntil((now = end));
       const after = this.tally;
       const during = Object.fromEntries(
-        FLOOD_FIELDS.map((field) => [field, after[field] - before[field]]),
+        keysOf(FLOOD_FIELDS).map((field) => [field, after[field] - before[field]]),
       ) as FloodTally;
       before = after;
       yield { second, ...during, queue: this.listener.queue.size };

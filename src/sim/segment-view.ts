@@ -10,11 +10,21 @@ import {
 } from '../wire/packet.js';
 import { NO_PAYLOAD, type Segment } from '../wire/segment.js';
 
+export const SEGMENT_KINDS = [
+  'syn',
+  'syn-ack',
+  'request',
+  'response',
+  'ack',
+  'data',
+  'reset',
+] as const;
+
 export interface SegmentView extends Connection, TcpOptions {
   /** Nanoseconds since the run began. */
   elapsedNs: number;
   proto: Proto;
-  kind: 'syn' | 'syn-ack' | 'request' | 'response' | 'ack' | 'data' | 'reset';
+  kind: (typeof SEGMENT_KINDS)[number];
   seq: number;
   /** Null if it acknowledges nothing. */
   ack: number | null;
@@ -25,36 +35,31 @@ export interface SegmentView extends Connection, TcpOptions {
   origin: Origin;
 }
 
+export function kindOf(segment: Segment): SegmentView['kind'] {
+  if (segment.proto === 'dccp') return segment.type;
+  if (segment.flags & TCP_FLAGS.RST) return 'reset';
+  return segment.payload.length > 0 ? 'data' : (kindOfFlags(segment.flags) ?? 'data');
+}
+
+export function ackOf(segment: Segment): number | null {
+  const hasAck =
+    segment.proto === 'tcp' ? segment.flags & TCP_FLAGS.ACK : segment.type !== 'request';
+  return hasAck ? segment.ack : null;
+}
+
 export function viewSegment(segment: Segment, origin: Origin, elapsedNs: number): SegmentView {
-  const common = {
+  const tcp = segment.proto === 'tcp' ? segment : null;
+  return {
     elapsedNs,
     proto: segment.proto,
     ...toConnection(segment.tuple),
     seq: segment.seq,
     origin,
-  };
-  if (segment.proto === 'dccp') {
-    const ack = segment.type === 'request' ? null : segment.ack;
-    return {
-      ...common,
-      ...NO_TCP_OPTIONS,
-      kind: segment.type,
-      ack,
-      flags: null,
-      window: null,
-      payload: NO_PAYLOAD,
-    };
-  }
-  const { flags, window, options, payload } = segment;
-  const kind =
-    flags & TCP_FLAGS.RST ? 'reset' : payload.length > 0 ? 'data' : (kindOfFlags(flags) ?? 'data');
-  return {
-    ...common,
-    ...options,
-    kind,
-    ack: flags & TCP_FLAGS.ACK ? segment.ack : null,
-    flags: formatFlags(flags),
-    window,
-    payload,
+    ...(tcp?.options ?? NO_TCP_OPTIONS),
+    kind: kindOf(segment),
+    ack: ackOf(segment),
+    flags: tcp && formatFlags(tcp.flags),
+    window: tcp && tcp.window,
+    payload: tcp?.payload ?? NO_PAYLOAD,
   };
 }

@@ -188,7 +188,7 @@ export class TcpListener implements Socket {
       this.queue.remove(tuple);
       this.accept(
         segment,
-        { ...agreed, mss: syn.options.mss || defaultMss(tuple), viaCookie: false },
+        { mss: syn.options.mss || defaultMss(tuple), viaCookie: false, ...agreed },
         expected,
         tsOffset,
       );

@@ -154,6 +154,14 @@ test('connections that share a port take turns', () => {
   ).toBe('syn,syn-ack,ack,'.repeat(3).slice(0, -1));
 });
 
+test.each(['handshake', 'flood --duration 1s'])('%s takes its host file from a pipe', (command) => {
+  const host = scratch();
+  secseq(['host --seed s', ['-o', host]]);
+  expect(rowsOf(`${command} --host -`, { input: readFileSync(host) })).toEqual(
+    rowsOf([command, ['--host', host]]),
+  );
+});
+
 test('the event log has simulated times and no secret', () => {
   const hosts = scratch();
   const { stderr } = secseq(['handshake --seed hush --log-level debug', ['--save-hosts', hosts]]);

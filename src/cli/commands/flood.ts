@@ -4,12 +4,13 @@ import { SecseqError } from '../../core/errors.js';
 import { parseInteger } from '../../core/text.js';
 import { FloodChart } from '../../explain/flood-chart.js';
 import { parseDuration } from '../../inet/time.js';
+import { ROWS_TO_MEASURE } from '../../io/row-writer.js';
 import { reportRunDoubts } from '../../sim/doubts.js';
-import { FLOOD_FIELDS, Flood } from '../../sim/flood.js';
+import { FLOOD_FIELDS, Flood, TIMELINE_FIELDS, type FloodSecond } from '../../sim/flood.js';
 import { Context, addRowOptions } from '../context.js';
 import { printBlocks, printLines } from '../draw.js';
 import { keepHeapSmall } from '../heap.js';
-import { RowWriter } from '../row-writer.js';
+import { fieldsHelp, rowWriter } from '../rows.js';
 import {
   addSimulationOptions,
   attachOutputs,
@@ -43,15 +44,14 @@ async function flood(flags: Flags, context: Context): Promise<void> {
   if (pcap) network.onSend = (segment): void => pcap.add(segment, network.scheduler.now);
 
   await keepHeapSmall();
-  const writer = new RowWriter(
-    context,
-    flags.timeline ? ['second', ...FLOOD_FIELDS, 'queue'] : FLOOD_FIELDS,
-  );
+  const writer = rowWriter(context, flags.timeline ? TIMELINE_FIELDS : FLOOD_FIELDS);
+  const seconds: FloodSecond[] = [];
   const chart = new FloodChart(settings.durationNs);
   const progress = await context.progress('flooding', false);
   for (const second of run.slices()) {
     if (second) chart.add(second);
-    if (second && flags.timeline) writer.write(second);
+    if (second && flags.timeline) seconds.push(second);
+    if (seconds.length === ROWS_TO_MEASURE) writer.write(seconds.splice(0));
     progress.update(network.scheduler.now, settings.durationNs);
     await setImmediate();
   }
@@ -59,8 +59,7 @@ async function flood(flags: Flags, context: Context): Promise<void> {
   pcap?.flush();
   context.log?.info({ ...network.counters }, 'counters');
 
-  if (!flags.timeline) writer.write(run.tally);
-  writer.flush();
+  writer.write(flags.timeline ? seconds : [run.tally]);
   if (context.format !== 'table') return;
   printLines(context, ['']);
   printBlocks(context, [chart.block]);
@@ -72,7 +71,8 @@ export function define(command: Command): void {
     .option('--rate <n>', 'spoofed SYNs a second', '1000')
     .option('--duration <duration>', 'simulated time', '10s')
     .option('--clients <n>', 'real clients, arriving from 10% to 90% of the duration', '100')
-    .option('--timeline', 'a row for each second, in place of the summary');
+    .option('--timeline', 'a row for each second, in place of the summary')
+    .addHelpText('after', fieldsHelp(TIMELINE_FIELDS));
   addRowOptions(
     addSimulationOptions(command),
     'secseq flood --rate 30000 --backlog 64 --sysctl tcp_syncookies=0',

@@ -7,13 +7,15 @@ import { PROTOS } from '../../inet/address.js';
 import { reportRunDoubts } from '../../sim/doubts.js';
 import { Handshakes } from '../../sim/handshakes.js';
 import { viewSegment } from '../../sim/segment-view.js';
+import { SEGMENT_FIELDS, SentSegments } from '../../sim/sent-segments.js';
 import { describeCounters } from '../../transport/counters.js';
-import { PACKET_FIELDS } from '../../wire/rows.js';
+import { rowsOf } from '../../wire/fields.js';
 import { addSynOptions, synOptionsOf, type SynFlags } from '../connection-flags.js';
 import { Context, addRowOptions } from '../context.js';
 import { drawLadderTop, drawRung, printBlocks, printLines } from '../draw.js';
+import { keepHeapSmall } from '../heap.js';
 import { say } from '../messages.js';
-import { RowWriter } from '../row-writer.js';
+import { fieldsHelp, rowWriter } from '../rows.js';
 import {
   addSimulationOptions,
   attachOutputs,
@@ -23,7 +25,6 @@ import {
 
 type Flags = SimulationFlags & SynFlags & { proto: string; count: string };
 
-const FIELDS = [...PACKET_FIELDS, 'ack', 'flags', 'tsval', 'origin', 'lost'];
 const OUTCOMES_SHOWN = 10;
 
 async function handshake(flags: Flags, context: Context): Promise<void> {
@@ -45,38 +46,32 @@ async function handshake(flags: Flags, context: Context): Promise<void> {
   const run = new Handshakes(setup, count, context.reporter);
   const { network } = run;
   const pcap = await attachOutputs(flags, context, setup, network);
-  const writer = context.format === 'table' ? null : new RowWriter(context, FIELDS);
+  const writer = context.format === 'table' ? null : rowWriter(context, SEGMENT_FIELDS);
   if (!writer) printLines(context, drawLadderTop(ladderEnds(setup)));
 
-  let frame = 0;
+  const log = context.log?.isLevelEnabled('debug') ? context.log : null;
+  const sent = new SentSegments(setup.startNs);
   network.onSend = (segment, origin, lost): void => {
-    const view = viewSegment(segment, origin, network.scheduler.now);
-    const { proto, kind, src, sport, dst, dport, seq, ack, tsval } = view;
-    const row = {
-      frame: ++frame,
-      time_ns: String(network.scheduler.timeNs),
-      proto,
-      kind,
-      src,
-      sport,
-      dst,
-      dport,
-      seq,
-      ack,
-      flags: view.flags,
-      tsval,
-      origin,
-      lost,
-    };
-    pcap?.add(segment, view.elapsedNs);
-    context.log?.debug(row, 'send');
-    if (writer) writer.write(row);
-    else printLines(context, drawRung(rungOf(view, lost, setup.ends.tuple)));
+    const { now } = network.scheduler;
+    pcap?.add(segment, now);
+    sent.add(segment, origin, lost, now);
+    log?.debug(rowsOf(SEGMENT_FIELDS, sent)[0], 'send');
+    if (!writer)
+      printLines(
+        context,
+        drawRung(rungOf(viewSegment(segment, origin, now), lost, setup.ends.tuple)),
+      );
+    // The log has each segment in its place among the other events, so it takes batches of one.
+    if (!sent.isFull && !log) return;
+    writer?.write(sent);
+    sent.packets.clear();
   };
   const outcomes: Block[] = [];
   run.onOutcome = (outcome): void =>
     void (outcomes.length < OUTCOMES_SHOWN && outcomes.push(outcomeFacts(outcome)));
+  await keepHeapSmall();
   while (!network.scheduler.runUntil(Infinity, 10_000)) await setImmediate();
+  writer?.write(sent);
   pcap?.flush();
 
   const { established } = network.counters;
@@ -93,7 +88,8 @@ export function define(command: Command): void {
   command
     .description('simulate a TCP or DCCP handshake between two kernels')
     .option('--proto <name>', 'tcp or dccp', 'tcp')
-    .option('--count <n>', 'connections to open', '1');
+    .option('--count <n>', 'connections to open', '1')
+    .addHelpText('after', fieldsHelp(SEGMENT_FIELDS));
   addRowOptions(
     addSimulationOptions(addSynOptions(command)),
     'secseq handshake --kernel 4.10 --server-kernel v7 --loss 0.3 --pcap run.pcap',

@@ -1,0 +1,72 @@
+// The rows of `handshake`: segments in reused columns, as they left their senders.
+import { range } from '../core/integers.js';
+import { PROTOS } from '../inet/address.js';
+import { RECORD_BYTES, writeRecord } from '../inet/record.js';
+import { NS_PER_SECOND, SECOND } from '../inet/time.js';
+import type { Origin } from '../transport/device.js';
+import { PacketBatch } from '../wire/batch.js';
+import { integer, oneName, orNull, type Fields } from '../wire/fields.js';
+import { PACKET_FIELDS, type WithPackets } from '../wire/packet-fields.js';
+import { formatFlags } from '../wire/packet.js';
+import type { Segment } from '../wire/segment.js';
+import { SEGMENT_KINDS, ackOf, kindOf } from './segment-view.js';
+
+const CAPACITY = 4096;
+const ORIGINS: readonly Origin[] = ['isn', 'cookie', 'retransmit', 'crafted', null];
+
+export class SentSegments implements WithPackets {
+  readonly packets = new PacketBatch(CAPACITY);
+  readonly proto = new Float64Array(CAPACITY);
+  readonly kind = new Float64Array(CAPACITY);
+  readonly tsval = new Float64Array(CAPACITY);
+  readonly origin = new Float64Array(CAPACITY);
+  readonly lost = new Float64Array(CAPACITY);
+  private frames = 0;
+  private readonly start: { seconds: number; nanoseconds: number };
+
+  constructor(startNs: bigint) {
+    const [seconds, nanoseconds] = [startNs / NS_PER_SECOND, startNs % NS_PER_SECOND].map(Number);
+    this.start = { seconds, nanoseconds };
+  }
+
+  get length(): number {
+    return this.packets.length;
+  }
+
+  get isFull(): boolean {
+    return this.length === CAPACITY;
+  }
+
+  add(segment: Segment, origin: Origin, isLost: boolean, elapsedNs: number): void {
+    const { packets, start } = this;
+    const row = packets.length++;
+    const fraction = elapsedNs % SECOND; // Taken apart, since the sum can pass 2^53.
+    const carry = Number(start.nanoseconds + fraction >= SECOND);
+    packets.frame[row] = ++this.frames;
+    packets.seconds[row] = start.seconds + Math.round((elapsedNs - fraction) / SECOND) + carry;
+    packets.nanoseconds[row] = start.nanoseconds + fraction - carry * SECOND;
+    writeRecord(packets.tuples, row * RECORD_BYTES, segment.tuple, 0);
+    packets.seq[row] = segment.seq;
+    packets.ack[row] = ackOf(segment) ?? NaN;
+    packets.flags[row] = segment.proto === 'tcp' ? segment.flags : NaN;
+    this.tsval[row] = segment.proto === 'tcp' ? (segment.options.tsval ?? NaN) : NaN;
+    this.proto[row] = PROTOS.indexOf(segment.proto);
+    this.kind[row] = SEGMENT_KINDS.indexOf(kindOf(segment));
+    this.origin[row] = ORIGINS.indexOf(origin);
+    this.lost[row] = Number(isLost);
+  }
+}
+
+export const SEGMENT_FIELDS = {
+  ...PACKET_FIELDS,
+  // A simulation has more kinds than a reader gives, such as DCCP's Ack and Reset.
+  proto: oneName(PACKET_FIELDS.proto.help, PROTOS, ({ proto }) => proto),
+  kind: oneName(PACKET_FIELDS.kind.help, SEGMENT_KINDS, ({ kind }) => kind),
+  ack: orNull(integer('the acknowledgement number', ({ packets }) => packets.ack)),
+  flags: orNull(
+    oneName("TCP's flags", range(256).map(formatFlags), ({ packets }) => packets.flags),
+  ),
+  tsval: orNull(integer("TCP's timestamp", ({ tsval }) => tsval)),
+  origin: oneName('where seq came from: isn, cookie or retransmit', ORIGINS, (sent) => sent.origin),
+  lost: oneName('whether the link lost it', [false, true], ({ lost }) => lost),
+} satisfies Fields<SentSegments>;
