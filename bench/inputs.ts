@@ -1,56 +1,84 @@
-// The captures that the races read. They are made from a seed, so every run reads the same bytes.
-import { closeSync, openSync, writeSync } from 'node:fs';
-import { range } from '../src/core/integers.js';
-import { SeededStream } from '../src/core/seeded.js';
-import type { Address, Tuple } from '../src/inet/address.js';
-import { tcpSegment } from '../src/transport/segments.js';
-import { TCP_FLAGS } from '../src/wire/packet.js';
-import { PcapWriter } from '../src/wire/pcap-writer.js';
+// The files that the commands read. Each is made when a row first asks for it.
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { seeded } from './commands.js';
+import { FRAMINGS, reframe } from './framings.js';
+import { writePcap, type Frame } from './pcap-files.js';
+import * as traffic from './traffic.js';
 
-const START_NS = 1_798_000_000n * 1_000_000_000n;
-const CLIENTS = 20_000;
-const SYN_OPTIONS = { mss: 1460, wscale: 7, sack: true, tsval: 1, tsecr: 0 };
-const DATA_OPTIONS = { mss: null, wscale: null, sack: false, tsval: 1, tsecr: 1 };
+/** The size for which the targets are set. */
+export const FULL_SIZE = 1_000_000;
 
-/** Writes packets until `isDone`, each a SYN with chance `synShare` and otherwise an ACK or data. */
-export function writeCapture(
-  path: string,
-  synShare: number,
-  isDone: (packets: number, bytes: number) => boolean,
-): void {
-  const random = new SeededStream('bench', 'capture');
-  const address = (isIpv6: boolean): Address =>
-    isIpv6
-      ? [0x20, 0x01, 0x0d, 0xb8, ...random.bytes(2), 0, 0, ...random.bytes(8)]
-      : [10, ...random.bytes(3)];
-  const servers = [false, true].map((isIpv6) => range(50).map(() => address(isIpv6)));
-  const clients = range(CLIENTS).map((i) => address(i % 5 === 0));
-  const payloads = [0, 0, 200, 1428, 1428].map((length) => random.bytes(length));
+function run(...[program, ...args]: readonly string[]): void {
+  execFileSync(program, args, { stdio: ['ignore', 'ignore', 'pipe'] });
+}
 
-  const fd = openSync(path, 'w');
-  let bytes = 0;
-  const writer = new PcapWriter(START_NS, (chunk) => (bytes += writeSync(fd, chunk)));
-  for (let packets = 0; !isDone(packets, bytes); packets++) {
-    const src = random.pick(clients);
-    const tuple: Tuple = {
-      src,
-      sport: 32768 + random.below(28232),
-      dst: random.pick(servers[Number(src.length === 16)]),
-      dport: 443,
-    };
-    const segment = random.chance(synShare)
-      ? tcpSegment(tuple, TCP_FLAGS.SYN, random.uint32(), 0, 64240, SYN_OPTIONS)
-      : tcpSegment(
-          tuple,
-          TCP_FLAGS.ACK,
-          random.uint32(),
-          random.uint32(),
-          502,
-          DATA_OPTIONS,
-          random.pick(payloads),
-        );
-    writer.add(segment, packets * 100_000 + random.below(100_000));
+export class Inputs {
+  /** `size` is the number of SYNs. All other amounts keep in proportion to it. */
+  constructor(
+    readonly folder: string,
+    readonly size: number,
+  ) {}
+
+  /** What stands for an amount that is given at full size. */
+  amount(full: number): number {
+    return Math.ceil((full * this.size) / FULL_SIZE);
   }
-  writer.flush();
-  closeSync(fd);
+
+  times(factor: number): Inputs {
+    return new Inputs(this.folder, Math.ceil(this.size * factor));
+  }
+
+  get syns(): string {
+    return this.capture('syns', traffic.syns(this.size));
+  }
+
+  get mixed(): string {
+    return this.capture('mixed', traffic.mixed(this.amount(1e9)));
+  }
+
+  get handshakes(): string {
+    return this.capture('handshakes', traffic.handshakes(this.size));
+  }
+
+  get senders(): string {
+    return this.capture('senders', traffic.senders(this.amount(4e6)));
+  }
+
+  get pcapng(): string {
+    return this.file('syns.pcapng', (path) => run('editcap', '-F', 'pcapng', this.syns, path));
+  }
+
+  get gzip(): string {
+    return this.file('syns.pcap.gz', () => run('gzip', '--keep', this.syns));
+  }
+
+  get zstd(): string {
+    return this.file('syns.pcap.zst', () => run('zstd', '--keep', this.syns));
+  }
+
+  framed(name: keyof typeof FRAMINGS): string {
+    return this.file(`syns-${name}.pcap`, (path) => reframe(this.syns, path, FRAMINGS[name]));
+  }
+
+  table(format: 'csv' | 'jsonl'): string {
+    const words = `replay --fields time_ns,src,sport,dst,dport,seq --format ${format}`;
+    return this.file(`syns.${format}`, (path) =>
+      run(...seeded(words, [this.syns, '-o', path]).argv),
+    );
+  }
+
+  private capture(name: string, frames: Iterable<Frame>): string {
+    return this.file(`${name}.pcap`, (path) => writePcap(path, frames));
+  }
+
+  private file(name: string, make: (path: string) => void): string {
+    const path = join(this.folder, `${this.size}-${name}`);
+    if (!existsSync(path)) {
+      console.error(`making ${this.size}-${name}`);
+      make(path);
+    }
+    return path;
+  }
 }

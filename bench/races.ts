@@ -1,0 +1,215 @@
+// Every row of the performance page: the work, its peer and its target.
+import { join } from 'node:path';
+import { grouped } from '../src/core/text.js';
+import { KERNEL_NAMES } from '../src/kernel/histories/kernel-names.js';
+import { library, miller, secseq, seeded, tcpdump, tshark, type Command } from './commands.js';
+import { firstRelease } from './first-release.js';
+import type { Inputs } from './inputs.js';
+
+type Work = (inputs: Inputs) => Command;
+
+interface Peer {
+  readonly name: string;
+  /** Null if the peer is not to be had. */
+  readonly command: (inputs: Inputs) => Command | null;
+}
+
+export interface Race {
+  readonly name: string;
+  readonly ours: Work;
+  readonly peer?: Peer;
+  /** The least that the peer's time over ours may be. */
+  readonly target?: number;
+  /** Whether to check, with a tenth of the input, that the time grows in proportion. */
+  readonly checksGrowth?: boolean;
+  /** The limit on memory, where it is not the usual one. */
+  readonly megabytes?: number;
+}
+
+const onSyns =
+  (words: string): Work =>
+  ({ syns }) =>
+    seeded(words, [syns]);
+const replayOf =
+  (path: (inputs: Inputs) => string): Work =>
+  (inputs) =>
+    seeded('replay', [path(inputs)]);
+
+const TCPDUMP: Peer = { name: 'tcpdump', command: ({ syns }) => tcpdump(syns) };
+const MILLER: Peer = {
+  name: 'Miller, on the CSV',
+  command: (inputs) => miller(inputs.table('csv')),
+};
+const PLAIN: Peer = { name: 'Default `replay`', command: onSyns('replay') };
+
+function headline(name: string, ours: Work, peer: Peer, target: number): Race {
+  return { name, ours, peer, target, checksGrowth: true };
+}
+
+/** No framing and no profile may take over twice the time of the plain case. */
+function variant(name: string, ours: Work): Race {
+  return { name, ours, peer: PLAIN, target: 0.5 };
+}
+
+/** A race that is named by its own command line. */
+const spelled = (words: string): Race => ({ name: `\`${words}\``, ours: () => seeded(words) });
+const unseeded = (words: string): Race => ({ name: `\`${words}\``, ours: () => secseq(words) });
+
+function replays(inputs: Inputs): Race[] {
+  const flagged = (flags: string): [string, Work] => [
+    `\`replay ${flags}\``,
+    onSyns(`replay ${flags}`),
+  ];
+  const allFields =
+    'frame,time_ns,proto,kind,src,sport,dst,dport,seq,isn,ts_offset,hash,port_offset,cookie';
+  const besideTcpdump = (name: string, ours: Work): Race => ({ name, ours, peer: TCPDUMP });
+  const besidePlain = (name: string, ours: Work): Race => ({ name, ours, peer: PLAIN });
+  return [
+    headline('`replay`, default CSV', onSyns('replay'), TCPDUMP, 8),
+    headline(...flagged('--format jsonl'), TCPDUMP, 4),
+    headline(...flagged('--fields frame,src,dst,hash,port_offset'), TCPDUMP, 4),
+    headline(...flagged('--fields time_ns,src,sport,seq,cookie'), TCPDUMP, 4),
+    headline(...flagged('--kernel 4.10,v7'), TCPDUMP, 2),
+    besideTcpdump('`replay`, all fields', onSyns(`replay --fields ${allFields}`)),
+    besideTcpdump(...flagged('--format table')),
+    headline(
+      '`replay` of a CSV table',
+      replayOf((each) => each.table('csv')),
+      MILLER,
+      1,
+    ),
+    headline(
+      '`replay` of JSON Lines',
+      replayOf((each) => each.table('jsonl')),
+      MILLER,
+      0.8,
+    ),
+    headline(
+      `\`replay\` of ${inputs.amount(1e9) / 1e9} GB of mixed traffic, 1% SYNs`,
+      replayOf(({ mixed }) => mixed),
+      { name: 'tcpdump', command: ({ mixed }) => tcpdump(mixed) },
+      1.3,
+    ),
+    {
+      name: `\`replay\` of ${grouped(2 * inputs.size)} SYNs`,
+      ours: replayOf((each) => each.times(2).syns),
+      peer: { name: 'tshark', command: (each) => tshark(each.times(2).syns) },
+      target: 100,
+    },
+    variant(
+      '`replay` of pcapng',
+      replayOf(({ pcapng }) => pcapng),
+    ),
+    variant(
+      '`replay` with VLAN tags',
+      replayOf((each) => each.framed('vlan')),
+    ),
+    variant(
+      '`replay` of Linux cooked v1',
+      replayOf((each) => each.framed('sll')),
+    ),
+    variant(
+      '`replay` of Linux cooked v2',
+      replayOf((each) => each.framed('sll2')),
+    ),
+    ...KERNEL_NAMES.map((kernel) => variant(...flagged(`--kernel ${kernel}`))),
+    besidePlain(
+      '`replay` of a VXLAN tunnel',
+      replayOf((each) => each.framed('vxlan')),
+    ),
+    besidePlain(
+      '`replay` of gzip',
+      replayOf(({ gzip }) => gzip),
+    ),
+    besidePlain(
+      '`replay` of zstd',
+      replayOf(({ zstd }) => zstd),
+    ),
+    besidePlain('`replay` from a pipe', ({ syns }) => ({ ...seeded('replay -'), stdin: syns })),
+  ];
+}
+
+function checks(inputs: Inputs): Race[] {
+  return [
+    headline('`verify`, all genuine', onSyns('verify'), TCPDUMP, 1.5),
+    {
+      name: '`verify --acks` of whole handshakes, half with cookies',
+      ours: ({ handshakes }) => seeded('verify --acks', [handshakes]),
+    },
+    {
+      name: '`verify` with a wrong secret',
+      ours: ({ syns }) => ({ ...secseq('verify --seed wrong', [syns]), status: 1 }),
+      peer: TCPDUMP,
+    },
+    headline('`audit`', ({ syns }) => secseq('audit', [syns]), TCPDUMP, 0.5),
+    {
+      name: `\`audit\` of ${grouped(inputs.amount(4e6))} senders`,
+      ours: ({ senders }) => secseq('audit', [senders]),
+      megabytes: 256,
+    },
+  ];
+}
+
+function generators(inputs: Inputs): Race[] {
+  const againstFirstRelease = (command: string, count: number): Race => {
+    const words = (each: Inputs): string => `${command} --count ${each.amount(count)}`;
+    const peer: Peer = {
+      name: 'secseq 1.0.0',
+      command(each) {
+        const root = firstRelease();
+        return root === null ? null : seeded(words(each), [], root);
+      },
+    };
+    return headline(`\`${words(inputs)}\``, (each) => seeded(words(each)), peer, 5);
+  };
+  const [bytes, rate] = [inputs.amount(2 ** 30), inputs.amount(500_000)];
+  return [
+    againstFirstRelease('random', 300_000),
+    againstFirstRelease('vectors secure-seq', 50_000),
+    {
+      ...spelled(`random --rng fast-key-erasure --raw --bytes ${bytes}`),
+      peer: { name: '`@noble/ciphers` ChaCha20', command: () => library('noble', bytes) },
+      target: 3,
+    },
+    {
+      ...spelled(`flood --rate ${rate} --duration 20s`),
+      peer: {
+        name: '`siphash24`, two hashes a SYN',
+        command: () => library('siphash24', 20 * rate),
+      },
+      target: 1,
+    },
+    spelled(`flood --rate ${inputs.amount(50_000)} --duration 20s --pcap /dev/null`),
+    spelled(`handshake --count ${inputs.amount(100_000)}`),
+  ];
+}
+
+function others(): Race[] {
+  return [
+    {
+      ...spelled('isn'),
+      peer: { name: 'Importing commander and ip-address', command: () => library('imports') },
+      target: 0.5,
+    },
+    spelled('cookie make'),
+    {
+      name: '`hash siphash` of the capture',
+      ours: ({ syns }) => secseq('hash siphash --file', [syns]),
+    },
+    unseeded('dirhash README.md'),
+    {
+      name: '`host`',
+      ours: ({ folder }) => seeded('host --force -o', [join(folder, 'host.json')]),
+    },
+    unseeded('kernel 4.10 6.12.122'),
+    spelled('explain cookie'),
+    unseeded('demo'),
+    { name: '`lab`', ours: ({ folder }) => secseq('lab -o', [join(folder, 'lab.html')]) },
+    unseeded('selftest'),
+    unseeded('bench'),
+  ];
+}
+
+export function allRaces(inputs: Inputs): Race[] {
+  return [...replays(inputs), ...checks(inputs), ...generators(inputs), ...others()];
+}
