@@ -4,8 +4,8 @@
 import { RECORD_BYTES, Record } from './record';
 
 export const CHUNK_BYTES = 1 << 20;
-/** No record under 50 bytes makes a row. One more row may come from a record that straddles. */
-export const MAX_ROWS = CHUNK_BYTES / 50 + 5;
+/** A batch may have 4,096 rows before a chunk comes, and no record under 50 bytes makes one. */
+export const MAX_ROWS = 4096 + CHUNK_BYTES / 50 + 5;
 export const MAX_INTERFACES = 256;
 
 const OPTION_RECORD_BYTES = 48;

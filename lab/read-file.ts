@@ -9,5 +9,5 @@ export function readFile(file: Blob, reporter: Reporter): AsyncGenerator<PacketB
     for (let at = 0; at < file.size; at += length)
       yield new Uint8Array(await file.slice(at, at + length).arrayBuffer());
   }
-  return openPackets({ read, startGunzip }, { reporter });
+  return openPackets({ read, hasMoreAtHand: () => true, startGunzip }, { reporter });
 }

@@ -25,8 +25,11 @@ export function instantAt({ seconds, nanoseconds }: Instants, row: number): Inst
 }
 
 export function shifted({ seconds, nanoseconds }: Instant, byNs: number): Instant {
-  const carry = Math.floor((nanoseconds + byNs) / SECOND);
-  return { seconds: seconds + carry, nanoseconds: nanoseconds + byNs - carry * SECOND };
+  // The whole seconds come off first, since the sum could pass 2^53.
+  const whole = Math.floor(byNs / SECOND);
+  const rest = nanoseconds + (byNs - whole * SECOND);
+  const carry = Math.floor(rest / SECOND);
+  return { seconds: seconds + whole + carry, nanoseconds: rest - carry * SECOND };
 }
 
 /** The whole counts that a clock of this rate makes from one instant to another. */

@@ -13,8 +13,7 @@ export type Gunzip = (input: Uint8Array, output: Uint8Array) => Inflated | Promi
 
 /** Deflate expands at most 1,032 times, so small pieces bound the memory. */
 const PIECE_BYTES = 16384;
-/** Blocks are gathered, because a few large batches cost less than many small ones. */
-const ENOUGH_BYTES = 2 ** 19;
+const OUTPUT_BYTES = 1040 * PIECE_BYTES;
 
 /** The errors that come after a member's last block. */
 const FAULTS_AT_END: Partial<Record<string, string>> = {
@@ -24,18 +23,12 @@ const FAULTS_AT_END: Partial<Record<string, string>> = {
 };
 
 export function gzipDecoder(gunzip: Gunzip): Decoder {
-  const buffer = new Uint8Array(ENOUGH_BYTES + 1040 * PIECE_BYTES);
+  const buffer = new Uint8Array(OUTPUT_BYTES);
   return async (input) => {
-    let [used, made] = [0, 0];
-    let fault: string | undefined;
-    while (!fault && used < input.length && made < ENOUGH_BYTES) {
-      const block = await gunzip(input.subarray(used, used + PIECE_BYTES), buffer.subarray(made));
-      fault = block.error && (FAULTS_AT_END[block.error] ?? corrupt(block.error));
-      // Node's zlib gives an arbitrary part of a damaged block, so none of it counts.
-      if (block.used === 0 || (block.error && !FAULTS_AT_END[block.error])) break;
-      used += block.used;
-      made += block.made;
-    }
-    return { used, output: buffer.subarray(0, made), fault };
+    const { used, made, error } = await gunzip(input.subarray(0, PIECE_BYTES), buffer);
+    if (error === undefined || FAULTS_AT_END[error])
+      return { used, output: buffer.subarray(0, made), fault: error && FAULTS_AT_END[error] };
+    // Node's zlib gives an arbitrary part of a damaged block, so none of it counts.
+    return { used: 0, output: buffer.subarray(0, 0), fault: corrupt(error) };
   };
 }

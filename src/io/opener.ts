@@ -13,6 +13,8 @@ interface Source {
   readonly name?: string;
   /** Bytes that are read into `buffer` are skimmed where they lie. */
   readonly read: (buffer: Uint8Array) => AsyncGenerator<Uint8Array>;
+  /** False when the next bytes may be long in coming, as from a live capture. */
+  readonly hasMoreAtHand: () => boolean;
   readonly startGunzip: StartGunzip;
 }
 
@@ -20,6 +22,7 @@ async function* readTable(
   start: Uint8Array,
   chunks: AsyncIterable<Uint8Array>,
   options: ReadOptions,
+  hasMoreAtHand: () => boolean,
 ): AsyncGenerator<PacketBatch> {
   // Loaded only now: reading a capture needs none of these libraries.
   const { decodeText } = await import('./text.js');
@@ -27,7 +30,12 @@ async function* readTable(
   const isUtf16 = /^(fffe|feff)/.test(toHex(start.subarray(0, 2)));
   const table = new TableReader(options);
   try {
-    yield* readBatches(table, decodeText(start, chunks, table.longestChunk), options.reporter);
+    yield* readBatches(
+      table,
+      decodeText(start, chunks, table.longestChunk),
+      options.reporter,
+      hasMoreAtHand,
+    );
   } catch (error) {
     if (!(error instanceof BinaryInput && isUtf16)) throw error;
     throw new SecseqError(
@@ -44,7 +52,7 @@ function naming(name: string, reporter: Reporter): Reporter {
 }
 
 export async function* openPackets(
-  { name, read, startGunzip }: Source,
+  { name, read, hasMoreAtHand, startGunzip }: Source,
   given: ReadOptions,
 ): AsyncGenerator<PacketBatch> {
   const reporter = name === undefined ? given.reporter : naming(name, given.reporter);
@@ -55,7 +63,9 @@ export async function* openPackets(
     const [start, chunks] = await decompress(bytes, startGunzip);
     if (start.length === 0) throw new SecseqError('the file is empty');
     const capture = CaptureReader.open(start, options, skimmer);
-    yield* capture ? readBatches(capture, chunks, reporter) : readTable(start, chunks, options);
+    yield* capture
+      ? readBatches(capture, chunks, reporter, hasMoreAtHand)
+      : readTable(start, chunks, options, hasMoreAtHand);
   } catch (error) {
     throw name === undefined ? error : placed(name, error);
   } finally {

@@ -23,15 +23,15 @@ export async function* readChunks(
     let done = 0;
     if (stats.isFile()) {
       for (let size = readSync(fd, buffer); size > 0; size = readSync(fd, buffer)) {
-        yield buffer.subarray(0, size);
         onProgress?.((done += size), stats.size);
+        yield buffer.subarray(0, size);
         await setImmediate(); // Lets Ctrl-C through.
       }
     } else {
       const pipe = path === '-' ? process.stdin : createReadStream('', { fd, autoClose: false });
       for await (const chunk of pipe as AsyncIterable<Uint8Array>) {
-        yield chunk;
         onProgress?.((done += chunk.length), null);
+        yield chunk;
       }
     }
   } catch (error) {

@@ -2,7 +2,7 @@
 import { range } from '../core/integers.js';
 import { PROTOS } from '../inet/address.js';
 import { RECORD_BYTES, writeRecord } from '../inet/record.js';
-import { NS_PER_SECOND, SECOND } from '../inet/time.js';
+import { instantOf, shifted, type Instant } from '../inet/instant.js';
 import type { Origin } from '../transport/device.js';
 import { PacketBatch } from '../wire/batch.js';
 import { integer, oneName, orNull, type Fields } from '../wire/fields.js';
@@ -22,11 +22,10 @@ export class SentSegments implements WithPackets {
   readonly origin = new Float64Array(CAPACITY);
   readonly lost = new Float64Array(CAPACITY);
   private frames = 0;
-  private readonly start: { seconds: number; nanoseconds: number };
+  private readonly start: Instant;
 
   constructor(startNs: bigint) {
-    const [seconds, nanoseconds] = [startNs / NS_PER_SECOND, startNs % NS_PER_SECOND].map(Number);
-    this.start = { seconds, nanoseconds };
+    this.start = instantOf(startNs);
   }
 
   get length(): number {
@@ -40,11 +39,10 @@ export class SentSegments implements WithPackets {
   add(segment: Segment, origin: Origin, isLost: boolean, elapsedNs: number): void {
     const { packets, start } = this;
     const row = packets.length++;
-    const fraction = elapsedNs % SECOND; // Taken apart, since the sum can pass 2^53.
-    const carry = Number(start.nanoseconds + fraction >= SECOND);
+    const { seconds, nanoseconds } = shifted(start, elapsedNs);
     packets.frame[row] = ++this.frames;
-    packets.seconds[row] = start.seconds + Math.round((elapsedNs - fraction) / SECOND) + carry;
-    packets.nanoseconds[row] = start.nanoseconds + fraction - carry * SECOND;
+    packets.seconds[row] = seconds;
+    packets.nanoseconds[row] = nanoseconds;
     writeRecord(packets.tuples, row * RECORD_BYTES, segment.tuple, 0);
     packets.seq[row] = segment.seq;
     packets.ack[row] = ackOf(segment) ?? NaN;

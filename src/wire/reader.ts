@@ -45,18 +45,23 @@ function pieceOf<Chunk extends Uint8Array | string>(
   ) as Chunk;
 }
 
-/** Feeds a reader, and gives its batch whenever that has rows. The batch is reused. */
+/** Each batch has a fixed cost, so one fills up to here while more input is at hand. */
+const ENOUGH_ROWS = 4096;
+
+/** Feeds a reader, and gives its batch, which is reused. */
 export async function* readBatches<Chunk extends Uint8Array | string>(
   reader: Reader<Chunk>,
   chunks: AsyncIterable<Chunk> | Iterable<Chunk>,
   reporter: Reporter,
+  hasMoreAtHand = (): boolean => false,
 ): AsyncGenerator<PacketBatch> {
   const { batch } = reader;
   try {
     for await (const chunk of chunks) {
       for (let at = 0; at < chunk.length; at += reader.longestChunk) {
         reader.push(pieceOf(chunk, at, at + reader.longestChunk));
-        if (batch.length > 0) yield batch;
+        if (batch.length < (hasMoreAtHand() ? ENOUGH_ROWS : 1)) continue;
+        yield batch;
         batch.clear();
       }
     }
