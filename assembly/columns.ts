@@ -1,6 +1,6 @@
 // Prints the columns of wire/columns.ts, a block of rows at a time. Each row has a slot that its
 // text grows in, each call adds one column to every slot, and `join` closes the gaps.
-import { putByte, putInt64, putIpv4, putIpv6, putWhole, whole } from './digits';
+import { putByte, putInt64, putIpv4, putIpv6, putUpToEight, putWhole, whole } from './digits';
 import { RECORD_BYTES, Record } from './record';
 
 export { fillTables } from './digits';
@@ -14,7 +14,7 @@ const MARKS = memory.data(4 * BLOCK_ROWS, 16);
 const ENDS = memory.data(4 * BLOCK_ROWS, 16);
 let rows: usize = 0;
 
-const enum Type { Integer, Int64, Address, Name }
+const enum Type { Integer, Int64, Address, Port, Name }
 const SPACE = 0x20, QUOTE = 0x22, MINUS = 0x2d;
 
 export function begin(count: usize, slots: usize, slotBytes: usize): void {
@@ -35,14 +35,14 @@ function putText(at: usize, text: usize, length: usize): usize {
 
 /**
  * `texts` lists texts, each as its address and length: what goes before a value, and then the whole
- * cell for null and for each name. `more` is a 64-bit integer's units, or an address's place.
+ * cell for null and for each name. `more` is a 64-bit integer's units, or a place in a record.
  */
 @inline
 function print(type: Type, values: usize, more: usize, texts: usize, quotes: usize): void {
   const before = load<usize>(texts), beforeLength = load<usize>(texts, 4), count = rows;
   for (let row: usize = 0; row < count; row++) {
     let at = load<usize>(row << 2, ENDS);
-    const value = type == Type.Address ? 0 : load<f64>(values + (row << 3));
+    const value = type == Type.Address || type == Type.Port ? 0 : load<f64>(values + (row << 3));
     if (type == Type.Name || isNaN(value)) {
       const text = texts + (isNaN(value) ? 8 : 16 + ((whole(value) as i32) << 3));
       at = putText(at, load<usize>(text), load<usize>(text, 4));
@@ -50,6 +50,7 @@ function print(type: Type, values: usize, more: usize, texts: usize, quotes: usi
       const record = values + row * RECORD_BYTES;
       at = putText(at, before, beforeLength);
       if (type == Type.Integer) at = putWhole(value < 0 ? putByte(at, MINUS) : at, whole(abs(value)));
+      else if (type == Type.Port) at = putUpToEight(at, ((load<u8>(record + more) as u32) << 8) | load<u8>(record + more, 1));
       else {
         store<u8>(at, QUOTE);
         at += quotes;
@@ -66,6 +67,7 @@ function print(type: Type, values: usize, more: usize, texts: usize, quotes: usi
 export function integer(values: usize, more: usize, texts: usize, quotes: usize): void { print(Type.Integer, values, more, texts, quotes); }
 export function int64(values: usize, more: usize, texts: usize, quotes: usize): void { print(Type.Int64, values, more, texts, quotes); }
 export function address(values: usize, more: usize, texts: usize, quotes: usize): void { print(Type.Address, values, more, texts, quotes); }
+export function port(values: usize, more: usize, texts: usize, quotes: usize): void { print(Type.Port, values, more, texts, quotes); }
 export function name(values: usize, more: usize, texts: usize, quotes: usize): void { print(Type.Name, values, more, texts, quotes); }
 
 export function mark(): void {

@@ -37,7 +37,7 @@ function putUpToFour(at: usize, n: u32): usize {
 @inline function putEight(at: usize, n: u32): usize { const high = over10000(n); return putFour(putFour(at, high), n - high * 10_000); }
 
 @inline
-function putUpToEight(at: usize, n: u32): usize {
+export function putUpToEight(at: usize, n: u32): usize {
   if (n < 10_000) return putUpToFour(at, n);
   const high = over10000(n);
   return putFour(putUpToFour(at, high), n - high * 10_000);

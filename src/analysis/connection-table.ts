@@ -12,39 +12,49 @@ const PATIENCE = 8;
 /** Slot 0 is never used, and so stands for none. */
 export const NO_SLOT = 0;
 
-/** A connection is known by a 64-bit hash. Those that share its low bits form a chain. */
+/** A bucket is one cache line, so a search costs one wait for memory. On average, half of it is free. */
+const BUCKET_ENTRIES = 16;
+const ENTRIES = 2 * SLOTS;
+
+/** A connection is known by a 64-bit hash. An entry is its slot, under some bits of that hash. */
 export class ConnectionTable {
   /** Connections dropped for lack of room, while they could still have had a retransmission. */
   crowdedOut = 0;
-  private readonly chains = new Int32Array(SLOTS);
-  private readonly next = new Int32Array(SLOTS);
-  private readonly low = new Int32Array(SLOTS);
-  private readonly high = new Int32Array(SLOTS);
+  private readonly entries = new Int32Array(ENTRIES);
+  /** Counted from 1, since a free slot has none. */
+  private readonly entryOf = new Int32Array(SLOTS);
+  private readonly hashes = new Int32Array(2 * SLOTS);
   private readonly lastSeconds = new Float64Array(SLOTS);
   private readonly isPinned = new Uint8Array(SLOTS);
   private newest = NO_SLOT;
-  private isFull = false;
 
   find(low: number, high: number): number {
-    let slot = this.chains[low & (SLOTS - 1)];
-    while (slot !== NO_SLOT && (this.low[slot] !== low || this.high[slot] !== high))
-      slot = this.next[slot];
-    return slot;
+    const { entries, hashes } = this;
+    const [bucket, tag] = [low & (ENTRIES - BUCKET_ENTRIES), high & -SLOTS];
+    for (let at = bucket; at < bucket + BUCKET_ENTRIES; at++) {
+      const slot = entries[at] ^ tag;
+      const isTagged = slot > NO_SLOT && slot < SLOTS;
+      if (isTagged && hashes[2 * slot] === low && hashes[2 * slot + 1] === high) return slot;
+    }
+    return NO_SLOT;
   }
 
   add(low: number, high: number, seconds: number): number {
+    const { entries } = this;
     let slot = this.advance();
-    if (this.isFull) {
-      for (let i = 0; i < PATIENCE && this.isPinned[slot] && this.isLive(slot, seconds); i++)
-        slot = this.advance();
-      if (this.isLive(slot, seconds)) this.crowdedOut++;
-      this.remove(slot);
-    }
-    this.low[slot] = low;
-    this.high[slot] = high;
-    this.isPinned[slot] = 0;
-    this.next[slot] = this.chains[low & (SLOTS - 1)];
-    return (this.chains[low & (SLOTS - 1)] = slot);
+    for (let i = 0; i < PATIENCE && this.isPinned[slot] && this.isLive(slot, seconds); i++)
+      slot = this.advance();
+    this.drop(slot, seconds);
+
+    const bucket = low & (ENTRIES - BUCKET_ENTRIES);
+    let at = bucket;
+    while (at < bucket + BUCKET_ENTRIES && entries[at] !== 0) at++;
+    if (at === bucket + BUCKET_ENTRIES) at = this.makeRoom(bucket, seconds);
+    entries[at] = (high & -SLOTS) | slot;
+    this.entryOf[slot] = at + 1;
+    this.hashes[2 * slot] = low;
+    this.hashes[2 * slot + 1] = high;
+    return slot;
   }
 
   touch(slot: number, seconds: number): void {
@@ -56,23 +66,35 @@ export class ConnectionTable {
     this.isPinned[slot] = 1;
   }
 
+  /** Forgets every connection. A new table would hold its memory beside the old one's for a while. */
+  clear(): void {
+    for (const column of [this.entries, this.entryOf, this.isPinned]) column.fill(0);
+  }
+
   private isLive(slot: number, now: number): boolean {
     return Math.abs(now - this.lastSeconds[slot]) <= MEMORY_SECONDS;
   }
 
   private advance(): number {
-    if (++this.newest === SLOTS) [this.newest, this.isFull] = [1, true];
-    return this.newest;
+    return (this.newest = (this.newest % (SLOTS - 1)) + 1);
   }
 
-  private remove(slot: number): void {
-    const { chains, next } = this;
-    const chain = this.low[slot] & (SLOTS - 1);
-    let before = chains[chain];
-    if (before === slot) chains[chain] = next[slot];
-    else {
-      while (next[before] !== slot) before = next[before];
-      next[before] = next[slot];
-    }
+  /** Drops the oldest connection of a full bucket, and gives its entry. */
+  private makeRoom(bucket: number, now: number): number {
+    const worth = (slot: number): number =>
+      this.lastSeconds[slot] + this.isPinned[slot] * MEMORY_SECONDS;
+    const slots = this.entries
+      .slice(bucket, bucket + BUCKET_ENTRIES)
+      .map((entry) => entry & (SLOTS - 1));
+    const oldest = slots.reduce((a, b) => (worth(b) < worth(a) ? b : a));
+    this.drop(oldest, now);
+    return bucket + slots.indexOf(oldest);
+  }
+
+  private drop(slot: number, now: number): void {
+    if (this.entryOf[slot] === 0) return;
+    if (this.isLive(slot, now)) this.crowdedOut++;
+    this.entries[this.entryOf[slot] - 1] = 0;
+    this.entryOf[slot] = this.isPinned[slot] = 0;
   }
 }

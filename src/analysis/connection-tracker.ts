@@ -12,7 +12,7 @@ import { ConnectionTable, MEMORY_SECONDS, NO_SLOT, SLOTS } from './connection-ta
 
 /** In each column, NaN means that there is no such packet, or that the input does not say. */
 export interface History {
-  /** Each packet's tuple with the client first. Its counter is free for any use. */
+  /** Each packet's tuple with the client first. Its counter is 0 for TCP and 1 for DCCP. */
   readonly clientFirst: Uint8Array;
   /** The connection's place in the table. */
   readonly slot: Float64Array;
@@ -66,6 +66,13 @@ class End {
 
 const UNKNOWN_OPTIONS = 0xff;
 
+function orient(records: DataView, kind: Float64Array, length: number): void {
+  for (let row = 0, at = 0; row < length; row++, at += RECORD_BYTES) {
+    if (isFromServer(kind[row])) reverseRecord(records, at);
+    records.setUint32(at + COUNTER_AT, isDccp(kind[row]) ? 1 : 0);
+  }
+}
+
 export class ConnectionTracker {
   readonly table = new ConnectionTable();
   private clientFirst = new Uint8Array(0);
@@ -98,7 +105,11 @@ export class ConnectionTracker {
       synAckSeq: blank(),
       sinceSynAck: blank(),
     };
-    const keys = this.hash(history.clientFirst, packets.length);
+    this.follow(packets, this.hash(history.clientFirst, packets.length), history);
+    return history;
+  }
+
+  private follow(packets: PacketBatch, keys: Uint32Array, history: History): void {
     const { options } = packets;
     for (let row = 0; row < packets.length; row++) {
       const kind: KindCode = packets.kind[row];
@@ -117,17 +128,12 @@ export class ConnectionTracker {
       if (isRecorded && isFromServer(kind)) this.recordAnswer(slot, now, packets, row, history);
       if (kind === KindCode.Ack) this.recordAck(slot, now, row, history);
     }
-    return history;
   }
 
   private putClientFirst({ tuples, kind, length }: PacketBatch): Uint8Array {
     if (this.clientFirst.length < tuples.length) this.clientFirst = new Uint8Array(tuples.length);
     this.clientFirst.set(tuples.subarray(0, length * RECORD_BYTES));
-    const records = viewOf(this.clientFirst);
-    for (let row = 0, at = 0; row < length; row++, at += RECORD_BYTES) {
-      if (isFromServer(kind[row])) reverseRecord(records, at);
-      records.setUint32(at + COUNTER_AT, Number(isDccp(kind[row])));
-    }
+    orient(viewOf(this.clientFirst), kind, length);
     return this.clientFirst;
   }
 

@@ -1,7 +1,7 @@
 // The model by column: what one kernel would choose for each packet of a batch. The batch is hashed
 // in one go, and each digest then goes to the same function that serves a single connection.
 import { viewOf } from '../core/bytes.js';
-import { missingFor, unlessMissing } from '../core/errors.js';
+import { unlessMissing } from '../core/errors.js';
 import type { Family } from '../inet/address.js';
 import { instantAt, type Instants } from '../inet/instant.js';
 import { COUNTER_AT, FAMILY_AT, RECORD_BYTES } from '../inet/record.js';
@@ -9,7 +9,7 @@ import type { HashUse, Kernel } from '../kernel/kernel.js';
 import { secure_ipv4_port_ephemeral, secure_tcp_ts_off } from '../net/secure-seq.js';
 import { mssIndex, secure_tcp_syn_cookie } from '../net/syncookies.js';
 import { batchHash, digestAt, type BatchHash } from '../net/wasm-engine.js';
-import { isDccp, isFromServer, type PacketBatch } from '../wire/batch.js';
+import { KindCode, isDccp, isFromServer, type PacketBatch } from '../wire/batch.js';
 import { setUint64, type Int64s } from '../wire/columns.js';
 import type { History } from './connection-tracker.js';
 
@@ -38,10 +38,17 @@ export class Predictor {
   }
 }
 
+const { Syn, SynAck, Request, Response } = KindCode;
+
 function setCounter(records: DataView, row: number, counter: number): void {
   records.setUint32(row * RECORD_BYTES + COUNTER_AT, counter);
 }
 
+function clearCounters(records: DataView, rows: readonly number[]): void {
+  for (const row of rows) setCounter(records, row, 0);
+}
+
+/** Each loop over the rows is a method of its own, which V8 compiles sooner and only once. */
 export class Predictions {
   private readonly kernel: Kernel;
   private connectionDigests: Uint32Array | undefined;
@@ -56,19 +63,11 @@ export class Predictions {
   }
 
   isn(times = this.times): Float64Array {
-    const { kernel, packets } = this;
-    const noDccp = missingFor(() => kernel.requireProto('dccp'));
-    return this.column((isn) => {
-      let digests: Uint32Array | undefined;
-      for (let row = 0; row < packets.length; row++) {
-        const proto = packets.proto(row);
-        if (proto === 'dccp' && noDccp) this.predictor.onMissing?.(noDccp);
-        else {
-          digests ??= this.digests('connection');
-          isn[row] = kernel.isnFrom(proto, digestAt(digests, row), instantAt(times, row));
-        }
-      }
-    });
+    const { kernel } = this;
+    if (!kernel.profile.dccp) this.column([Request, Response], () => kernel.requireProto('dccp'));
+    return this.column([Syn, SynAck, Request, Response], (isn) =>
+      this.fillIsns(isn, this.digests('connection'), times),
+    );
   }
 
   /** The ISN without its clock. */
@@ -78,48 +77,89 @@ export class Predictions {
   }
 
   tsOffset(): Float64Array {
-    const { kind, length } = this.packets;
-    const { hasTsOffset, tsOffsetHalf, profile } = this.kernel;
+    const { hasTsOffset, profile } = this.kernel;
     const use = profile.timestampOffset.source === 'ts_secret' ? 'tsOffset' : 'connection';
-    return this.column((offset) => {
-      let digests: Uint32Array | undefined;
-      for (let row = 0; row < length; row++) {
-        if (isDccp(kind[row])) continue;
-        if (hasTsOffset) digests ??= this.digests(use);
-        offset[row] = digests ? secure_tcp_ts_off(digestAt(digests, row), tsOffsetHalf) : 0;
-      }
-    });
+    return this.column([Syn, SynAck], (offset) =>
+      this.fillTsOffsets(offset, hasTsOffset ? this.digests(use) : null),
+    );
   }
 
   /** Only the end that opens a connection picks a port. */
   portOffset(): Int64s {
-    const { kernel, packets, times } = this;
-    const { kind, length, tuples } = packets;
-    const units = packets.newColumn();
-    const billions = this.column((billions) => {
-      if (kind.subarray(0, length).every(isFromServer)) return;
-      const [records, offsets] = [viewOf(tuples), { billions, units }];
-      for (let row = 0; row < length; row++)
-        setCounter(records, row, kernel.portEpoch(instantAt(times, row)));
-      const digests = this.digests('port');
-      const { bits } = kernel.profile.portHash;
-      for (let row = 0; row < length; row++) {
-        const { high, low } = secure_ipv4_port_ephemeral(digestAt(digests, row), bits);
-        if (!isFromServer(kind[row])) setUint64(offsets, row, high, low);
-      }
+    const units = this.packets.newColumn();
+    const billions = this.column([Syn, Request], (billions) => {
+      if (this.kernel.profile.portHash.isTimed) this.setPortEpochs(viewOf(this.packets.tuples));
+      this.fillPortOffsets({ billions, units }, this.digests('port'));
     });
     return { billions, units };
   }
 
   /** For a SYN, the cookie that would answer it; for a SYN-ACK, the one for the SYN it answers. */
   cookie(history: History): Float64Array {
-    return this.column((cookie) => {
+    const { packets, predictor } = this;
+    const { clientFirst } = history;
+    const [records, counters] = [viewOf(clientFirst), packets.newColumn()];
+    const addFamily = (cookie: Float64Array, family: Family, rows: number[]): void => {
+      const [mask, seal] = predictor.cookieHash(family);
+      const masks = mask(clientFirst, packets.length);
+      this.setCookieCounters(records, counters, rows);
+      const hashes = { masks, seals: seal(clientFirst, packets.length), counters };
+      this.fillCookies(cookie, this.kernel.profile.cookieMssTable[family], rows, hashes, history);
+      clearCounters(records, rows); // The next kernel's mask needs them zero again.
+    };
+    return this.column([Syn, SynAck], (cookie) => {
       for (const family of [4, 6] as const) {
         const rows = this.rowsWithSyn(family, history);
-        const fill = (): void => this.fillCookies(cookie, family, rows, history);
-        if (rows.length > 0) unlessMissing(fill, this.predictor.onMissing);
+        if (rows.length > 0)
+          unlessMissing(() => addFamily(cookie, family, rows), predictor.onMissing);
       }
     });
+  }
+
+  /** NaN wherever `fill` gives no value. The host need have nothing if no row is of these kinds. */
+  private column(kinds: readonly KindCode[], fill: (column: Float64Array) => void): Float64Array {
+    const { packets, predictor } = this;
+    const [column, present] = [packets.blankColumn(), packets.kind.subarray(0, packets.length)];
+    if (kinds.some((kind) => present.includes(kind)))
+      unlessMissing(() => fill(column), predictor.onMissing);
+    predictor.hasPredicted ||= !column.subarray(0, packets.length).every(Number.isNaN);
+    return column;
+  }
+
+  private digests(use: HashUse): Uint32Array {
+    const { tuples, length } = this.packets;
+    if (use !== 'connection') return this.predictor.hash(use)(tuples, length);
+    return (this.connectionDigests ??= this.predictor.hash(use)(tuples, length));
+  }
+
+  private fillIsns(isn: Float64Array, digests: Uint32Array, times: Instants): void {
+    const { kernel, packets } = this;
+    for (let row = 0; row < packets.length; row++) {
+      const proto = packets.proto(row);
+      if (proto === 'tcp' || kernel.profile.dccp)
+        isn[row] = kernel.isnFrom(proto, digestAt(digests, row), instantAt(times, row));
+    }
+  }
+
+  private fillTsOffsets(offset: Float64Array, digests: Uint32Array | null): void {
+    const [{ kind, length }, half] = [this.packets, this.kernel.tsOffsetHalf];
+    for (let row = 0; row < length; row++) {
+      if (!isDccp(kind[row]))
+        offset[row] = digests === null ? 0 : secure_tcp_ts_off(digestAt(digests, row), half);
+    }
+  }
+
+  private setPortEpochs(records: DataView): void {
+    for (let row = 0; row < this.packets.length; row++)
+      setCounter(records, row, this.kernel.portEpoch(instantAt(this.times, row)));
+  }
+
+  private fillPortOffsets(offsets: Int64s, digests: Uint32Array): void {
+    const [{ kind, length }, { bits }] = [this.packets, this.kernel.profile.portHash];
+    for (let row = 0; row < length; row++) {
+      const { high, low } = secure_ipv4_port_ephemeral(digestAt(digests, row), bits);
+      if (!isFromServer(kind[row])) setUint64(offsets, row, high, low);
+    }
   }
 
   private rowsWithSyn(family: Family, { synMss }: History): number[] {
@@ -133,27 +173,22 @@ export class Predictions {
     return rows;
   }
 
-  /** cookie_v4_init_sequence(), with each of its two hashes done for the whole batch. */
-  private fillCookies(
-    cookie: Float64Array,
-    family: Family,
-    rows: number[],
-    history: History,
-  ): void {
-    const { kernel, packets, times } = this;
-    const { clientFirst, synSeq, synMss } = history;
-    const [mask, seal] = this.predictor.cookieHash(family);
-    const [records, counters] = [viewOf(clientFirst), packets.newColumn()];
-    for (const row of rows) setCounter(records, row, 0);
-    const masks = mask(clientFirst, packets.length);
+  private setCookieCounters(records: DataView, counters: Float64Array, rows: number[]): void {
     for (const row of rows) {
-      counters[row] = kernel.cookieTime.tcp_cookie_time(instantAt(times, row));
+      counters[row] = this.kernel.cookieTime.tcp_cookie_time(instantAt(this.times, row));
       setCounter(records, row, counters[row]);
     }
-    const seals = seal(clientFirst, packets.length);
-    const table = kernel.profile.cookieMssTable[family];
+  }
+
+  private fillCookies(
+    cookie: Float64Array,
+    mssTable: readonly number[],
+    rows: number[],
+    { masks, seals, counters }: { masks: Uint32Array; seals: Uint32Array; counters: Float64Array },
+    { synSeq, synMss }: History,
+  ): void {
     for (const row of rows) {
-      const index = mssIndex(table, synMss[row]);
+      const index = mssIndex(mssTable, synMss[row]);
       cookie[row] = secure_tcp_syn_cookie(
         masks[2 * row],
         seals[2 * row],
@@ -162,19 +197,5 @@ export class Predictions {
         index,
       );
     }
-  }
-
-  private digests(use: HashUse): Uint32Array {
-    const hash = (): Uint32Array =>
-      this.predictor.hash(use)(this.packets.tuples, this.packets.length);
-    return use === 'connection' ? (this.connectionDigests ??= hash()) : hash();
-  }
-
-  /** A column that is NaN wherever `fill` gives no value, or lacks what it needs for one. */
-  private column(fill: (column: Float64Array) => void): Float64Array {
-    const column = this.packets.blankColumn();
-    unlessMissing(() => fill(column), this.predictor.onMissing);
-    this.predictor.hasPredicted ||= !column.subarray(0, this.packets.length).every(Number.isNaN);
-    return column;
   }
 }

@@ -35,12 +35,17 @@ export function readAddress(bytes: Uint8Array, at: number, part: number): Addres
   return address;
 }
 
+/** `part` is SPORT_AT or DPORT_AT. */
+export function readPort(bytes: Uint8Array, at: number, part: number): number {
+  return (bytes[at + part] << 8) | bytes[at + part + 1];
+}
+
 export function readRecord(bytes: Uint8Array, at: number): Tuple {
   return {
     src: readAddress(bytes, at, SRC_AT),
-    sport: (bytes[at + SPORT_AT] << 8) | bytes[at + SPORT_AT + 1],
+    sport: readPort(bytes, at, SPORT_AT),
     dst: readAddress(bytes, at, DST_AT),
-    dport: (bytes[at + DPORT_AT] << 8) | bytes[at + DPORT_AT + 1],
+    dport: readPort(bytes, at, DPORT_AT),
   };
 }
 

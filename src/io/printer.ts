@@ -128,7 +128,7 @@ function layOut(
     ...cells.map((cell) => before + padded(format.spell(cell), padding)),
   ]);
   const print = memory.exports[column.type];
-  if (column.type === 'address') {
+  if ('records' in column) {
     const records = memory.copy(column.records, rows * RECORD_BYTES);
     return (first) => print(records + first * RECORD_BYTES, column.at, texts, format.quotes);
   }

@@ -54,23 +54,23 @@ type Allocate = (bytes: number, column: StoredColumn) => Uint8Array;
 /** In a column of numbers, NaN stands for what the input does not say. */
 export class PacketBatch {
   length = 0;
-  declare frame: Float64Array;
-  declare seconds: Float64Array;
-  declare nanoseconds: Float64Array;
+  frame!: Float64Array;
+  seconds!: Float64Array;
+  nanoseconds!: Float64Array;
   /** A KindCode. */
-  declare kind: Float64Array;
-  declare seq: Float64Array;
-  declare ack: Float64Array;
-  declare flags: Float64Array;
-  declare window: Float64Array;
+  kind!: Float64Array;
+  seq!: Float64Array;
+  ack!: Float64Array;
+  flags!: Float64Array;
+  window!: Float64Array;
   /** For IPv6, the hop limit. */
-  declare ttl: Float64Array;
+  ttl!: Float64Array;
   /** As sent, however little of it was captured. */
-  declare payloadLength: Float64Array;
+  payloadLength!: Float64Array;
   /** A record of inet/record.ts for each row. */
-  declare tuples: Uint8Array;
+  tuples!: Uint8Array;
   /** A record of tcp-options.ts for each row. */
-  declare optionRecords: Uint8Array;
+  optionRecords!: Uint8Array;
   private decoded = {} as OptionColumns;
   private decodedRows = 0;
   private spareColumns: Float64Array[] = [];
@@ -82,8 +82,7 @@ export class PacketBatch {
 
   /** TCP's options. They are decoded only now, since most questions need none. */
   get options(): OptionColumns {
-    for (; this.decodedRows < this.length; this.decodedRows++)
-      decodeOptions(this.optionRecords, this.decodedRows, this.decoded);
+    if (this.decodedRows < this.length) this.decode();
     return this.decoded;
   }
 
@@ -123,6 +122,11 @@ export class PacketBatch {
 
   tuple(row: number): Tuple {
     return readRecord(this.tuples, row * RECORD_BYTES);
+  }
+
+  private decode(): void {
+    for (; this.decodedRows < this.length; this.decodedRows++)
+      decodeOptions(this.optionRecords, this.decodedRows, this.decoded);
   }
 
   private addRows(count: number): number {

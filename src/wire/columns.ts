@@ -1,7 +1,7 @@
 // Results as columns. A column's type says how to print it, and nothing says what it means.
 import { divide64 } from '../core/integers.js';
 import { formatAddress } from '../inet/address.js';
-import { RECORD_BYTES, readAddress } from '../inet/record.js';
+import { RECORD_BYTES, readAddress, readPort } from '../inet/record.js';
 
 /** One value at the library's edge. One that can pass 2^53 is a decimal string. */
 export type Cell = string | number | boolean | null;
@@ -16,8 +16,8 @@ export interface Int64s {
 export type Column =
   | { readonly type: 'integer'; readonly values: Float64Array }
   | ({ readonly type: 'int64' } & Int64s)
-  /** The address at `at` in each record of inet/record.ts. */
-  | { readonly type: 'address'; readonly records: Uint8Array; readonly at: number }
+  /** The address or the port at `at` in each record of inet/record.ts. */
+  | { readonly type: 'address' | 'port'; readonly records: Uint8Array; readonly at: number }
   /** Each value is an index into `names`. */
   | { readonly type: 'name'; readonly values: Float64Array; readonly names: readonly Cell[] }
   | { readonly type: 'text'; readonly cells: readonly Cell[] };
@@ -54,6 +54,8 @@ export function cellAt(column: Column, row: number): Cell {
     }
     case 'address':
       return formatAddress(readAddress(column.records, row * RECORD_BYTES, column.at));
+    case 'port':
+      return readPort(column.records, row * RECORD_BYTES, column.at);
     case 'name':
       return column.names[column.values[row]] ?? null;
     case 'text':

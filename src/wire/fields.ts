@@ -42,6 +42,14 @@ export function address<Source>(
   return { help, column: (source) => ({ type: 'address', records: recordsOf(source), at }) };
 }
 
+export function port<Source>(
+  help: string,
+  at: number,
+  recordsOf: (source: Source) => Uint8Array,
+): Field<Source, number> {
+  return { help, column: (source) => ({ type: 'port', records: recordsOf(source), at }) };
+}
+
 export function oneName<Source, const Name extends Cell>(
   help: string,
   names: readonly Name[],

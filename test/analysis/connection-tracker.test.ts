@@ -82,11 +82,10 @@ test('another number, protocol or five minutes make a new connection; DCCP may c
 
 test('a full table drops its oldest connections, counts them, and spares a pinned one', () => {
   const table = new ConnectionTable();
-  // Keys share chains in fours.
-  const add = (i, seconds) => table.touch(table.add(i >> 2, i, seconds), seconds);
-  const has = (i) => table.find(i >> 2, i) !== NO_SLOT;
+  const add = (i, seconds) => table.touch(table.add(2 * i, i, seconds), seconds);
+  const has = (i) => table.find(2 * i, i) !== NO_SLOT;
   for (const i of range(SLOTS - 1)) add(i, 0);
-  table.pin(table.find(0, 1));
+  table.pin(table.find(2, 1));
   expect([has(0), table.crowdedOut]).toEqual([true, 0]);
 
   for (const i of range(3)) add(SLOTS + i, 1);
@@ -96,4 +95,16 @@ test('a full table drops its oldest connections, counts them, and spares a pinne
   ]);
   add(SLOTS + 3, 1000);
   expect([has(4), has(SLOTS + 3), table.crowdedOut]).toEqual([false, true, 3]);
+});
+
+test('of too many connections with alike hashes, the oldest that is not pinned gives way', () => {
+  const table = new ConnectionTable();
+  for (const i of range(17)) {
+    table.touch(table.add(0, i, i), i);
+    table.pin(table.find(0, 0));
+  }
+  expect([range(17).filter((i) => table.find(0, i) === NO_SLOT), table.crowdedOut]).toEqual([
+    [1],
+    1,
+  ]);
 });

@@ -5,7 +5,7 @@ import { Replayer } from '../../src/analysis/replay/replayer.js';
 import { fieldsHelp } from '../../src/cli/rows.js';
 import { range } from '../../src/core/integers.js';
 import { formatAddress } from '../../src/inet/address.js';
-import { DST_AT } from '../../src/inet/record.js';
+import { DPORT_AT, DST_AT } from '../../src/inet/record.js';
 import { FORMATS } from '../../src/io/formats.js';
 import { RowWriter } from '../../src/io/row-writer.js';
 import { configureHost } from '../../src/kernel/host-config.js';
@@ -17,6 +17,7 @@ import {
   integer,
   oneName,
   pickFields,
+  port,
   rowsOf,
   text,
 } from '../../src/wire/fields.js';
@@ -79,6 +80,7 @@ const TYPES = {
     address('', DST_AT, (rows) => batchOf(rows).tuples),
     ({ tuple }) => formatAddress(tuple.dst),
   ],
+  port: [port('', DPORT_AT, (rows) => batchOf(rows).tuples), ({ tuple }) => tuple.dport],
   name: [
     oneName('', NAMES, (rows) => column(rows, (row) => row.name)),
     (row) => NAMES[row.name] ?? null,

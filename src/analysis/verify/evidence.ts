@@ -1,7 +1,7 @@
 // The first look at a batch: what came before each packet, and what the model expects of it. No
 // verdict is reached here.
 import { inPrefix, type Prefix } from '../../inet/address.js';
-import { instantAt, instantOf, shifted, type Instant, type Instants } from '../../inet/instant.js';
+import { instantAt, instantOf, shifted, type Instants } from '../../inet/instant.js';
 import { DST_AT, RECORD_BYTES, SRC_AT, readAddress } from '../../inet/record.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import { clockLag } from '../../net/secure-seq.js';
@@ -13,16 +13,13 @@ import type { Evidence, PendingPackets } from './pending.js';
 export class EvidenceGatherer {
   readonly tracker = new ConnectionTracker();
   private readonly predictor: Predictor;
-  /** What turns the capture's time into the sender's. */
-  private readonly correction: Instant;
 
   constructor(
     kernel: Kernel,
     private readonly senders: readonly Prefix[],
-    clockOffsetNs: bigint,
+    private readonly clockOffsetNs: bigint,
   ) {
     this.predictor = new Predictor(kernel);
-    this.correction = instantOf(-clockOffsetNs);
   }
 
   /** Adds those of the packets that are to be judged. */
@@ -30,31 +27,38 @@ export class EvidenceGatherer {
     const { clientFirst: _tuples, ...history } = this.tracker.track(packets);
     const times = this.senderTimes(packets);
     const model = new Predictions(this.predictor, packets, times);
-    const [isn, lag] = [model.isn(), packets.newColumn()];
+    const lag = this.lags(packets, model.isn(), times);
     const evidence: Evidence = { ...history, ...times, lag, tsOffset: model.tsOffset() };
-    const rows: number[] = [];
-    for (let row = 0; row < packets.length; row++) {
-      if (!this.isJudged(packets, evidence, row)) continue;
-      rows.push(row);
-      const isIsn = packets.kind[row] !== KindCode.Ack && !Number.isNaN(times.seconds[row]);
-      lag[row] = isIsn
-        ? clockLag(packets.proto(row), packets.seq[row], isn[row], instantAt(times, row))
-        : NaN;
-    }
-    into.append(packets, evidence, rows);
+    into.append(packets, evidence, this.judgedRows(packets, evidence));
   }
 
   private senderTimes(packets: PacketBatch): Instants {
+    const { seconds, nanoseconds } = packets;
+    if (this.clockOffsetNs === 0n) return { seconds, nanoseconds };
+    const correction = instantOf(-this.clockOffsetNs);
     const times = { seconds: packets.newColumn(), nanoseconds: packets.newColumn() };
     for (let row = 0; row < packets.length; row++) {
-      const { seconds, nanoseconds } = shifted(
-        instantAt(packets, row),
-        this.correction.nanoseconds,
-      );
-      times.seconds[row] = seconds + this.correction.seconds;
-      times.nanoseconds[row] = nanoseconds;
+      const time = shifted(instantAt(packets, row), correction.nanoseconds);
+      times.seconds[row] = time.seconds + correction.seconds;
+      times.nanoseconds[row] = time.nanoseconds;
     }
     return times;
+  }
+
+  private lags(packets: PacketBatch, isn: Float64Array, times: Instants): Float64Array {
+    const lag = packets.blankColumn();
+    for (let row = 0; row < packets.length; row++) {
+      if (packets.kind[row] < KindCode.Ack && !Number.isNaN(times.seconds[row]))
+        lag[row] = clockLag(packets.proto(row), packets.seq[row], isn[row], instantAt(times, row));
+    }
+    return lag;
+  }
+
+  private judgedRows(packets: PacketBatch, evidence: Evidence): number[] {
+    const rows: number[] = [];
+    for (let row = 0; row < packets.length; row++)
+      if (this.isJudged(packets, evidence, row)) rows.push(row);
+    return rows;
   }
 
   /** Of the ACKs, only the first to answer a SYN-ACK counts, and it is the receiver that matters. */

@@ -1,4 +1,5 @@
 // Packets that await a verdict, by column, each with what was known of it as it arrived.
+import { keysOf } from '../../core/text.js';
 import { reversed } from '../../inet/address.js';
 import { instantAt, shifted, type Instant } from '../../inet/instant.js';
 import { SECOND } from '../../inet/time.js';
@@ -19,7 +20,8 @@ export interface Evidence extends Omit<History, 'clientFirst'> {
 
 export class PendingPackets {
   readonly packets = new PacketBatch();
-  readonly evidence = {} as Record<keyof Evidence, Float64Array>;
+  evidence!: Evidence;
+  private capacity = 0;
 
   get length(): number {
     return this.packets.length;
@@ -28,12 +30,14 @@ export class PendingPackets {
   append(packets: PacketBatch, evidence: Evidence, rows: readonly number[]): void {
     const first = this.length;
     this.packets.append(packets, rows);
-    for (const [name, column] of Object.entries(evidence) as [keyof Evidence, Float64Array][]) {
-      const old = this.evidence[name] as Float64Array | undefined;
-      if (!old || old.length < this.length)
-        (this.evidence[name] = new Float64Array(2 * this.length)).set(old ?? []);
-      copyRows(column, rows, this.evidence[name], first);
+    if (this.length >= this.capacity) {
+      this.capacity = 2 * this.length + 1;
+      const grown = { ...evidence };
+      for (const name of keysOf(grown))
+        (grown[name] = new Float64Array(this.capacity)).set(this.evidence?.[name] ?? []);
+      this.evidence = grown;
     }
+    for (const name of keysOf(evidence)) copyRows(evidence[name], rows, this.evidence[name], first);
   }
 
   kind(row: number): KindCode {

@@ -67,14 +67,9 @@ export class Verifier {
 
   /** Gives the rows that are ready, which may be of earlier batches. They last until the next call. */
   push(packets: PacketBatch): Verified {
-    const { pending, offset, judge } = this;
-    const first = pending.length;
-    this.gatherer.gather(packets, pending);
-    for (let row = first; row < pending.length; row++) {
-      if (pending.kind(row) !== KindCode.Ack) this.learnFrom(row);
-      const isUndecided = !offset.isSettled || judge.search.awaitsWitness;
-      if (!isUndecided || row + 1 - this.judged >= MAX_WAITING) this.judgeUpTo(row + 1);
-    }
+    const first = this.pending.length;
+    this.gatherer.gather(packets, this.pending);
+    this.takeInTurn(first);
     return this.takeVerdicts();
   }
 
@@ -110,6 +105,15 @@ export class Verifier {
         'too many flows at once to remember them all: some mismatches may be retransmissions',
       !hasMismatch && !this.passed && 'nothing could be checked',
     ].filter((line) => typeof line === 'string');
+  }
+
+  private takeInTurn(first: number): void {
+    const { pending, offset, judge } = this;
+    for (let row = first; row < pending.length; row++) {
+      if (pending.kind(row) !== KindCode.Ack) this.learnFrom(row);
+      const isUndecided = !offset.isSettled || judge.search.awaitsWitness;
+      if (!isUndecided || row + 1 - this.judged >= MAX_WAITING) this.judgeUpTo(row + 1);
+    }
   }
 
   /** Takes what a handshake packet says of the clock offset or of the cookie counter. */
