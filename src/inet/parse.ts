@@ -10,7 +10,7 @@ import {
   type Tuple,
 } from './address.js';
 
-interface Endpoint {
+export interface Endpoint {
   readonly address: Address;
   readonly port: number | null;
 }

@@ -1,9 +1,9 @@
 // CSV and its relatives, Zeek's TSV among them: finding the separator and header, then the rows.
-import Papa from 'papaparse';
 import { SecseqError } from '../core/errors.js';
 import { quote } from '../core/text.js';
 import { LIMITS } from '../wire/reader.js';
 import { COLUMNS_HINT, mapColumns, type ColumnChoice } from './columns.js';
+import { Header } from './header.js';
 import {
   HeaderlessColumns,
   looksLikeAddress,
@@ -12,37 +12,17 @@ import {
   numberedNames,
   withEvidentColumns,
 } from './headerless.js';
-import { Header } from './record.js';
+import { startsWithDigit } from './scan.js';
+import { parseCsvLine, split, type Separator } from './split.js';
 import type { Emit, Line, Syntax } from './syntax.js';
 
 /** In order of trust: a tab-separated cell may hold commas, but hardly the reverse. */
 const SEPARATORS = ['\t', ';', ',', '|', /\s{2,}/, /\s+/];
 const MAX_LINES_IN_A_CELL = 1000;
-type Separator = string | RegExp;
-
-/** `isOpen` means that a quoted cell runs on into the next line. */
-function split(text: string, separator: Separator): { cells: string[]; isOpen: boolean } {
-  if (typeof separator !== 'string')
-    return { cells: text.trim().split(separator).map(unquoted), isOpen: false };
-  if (!/["']/.test(text))
-    return {
-      cells: text.split(separator).map((cell) => cell.trim()),
-      isOpen: false,
-    };
-  const { data, errors } = Papa.parse<string[]>(text.replace(/" +$/, '"'), {
-    delimiter: separator,
-    newline: '\n',
-  });
-  const isOpen = errors.some(({ code }) => code === 'MissingQuotes');
-  return { cells: data.flat().map(unquoted), isOpen };
-}
-
-/** Also takes off what Papa leaves: quotes after a space, and Excel's ="..." and leading '. */
-function unquoted(cell: string): string {
-  return cell.trim().replace(/^=?(["'])(.*)\1$|^'/, '$2');
-}
 
 const withoutZeekTag = (text: string): string => text.replace(/^#(fields\t|\s*)/, '');
+/** An empty cell, or part of a rule such as Markdown draws under a header. */
+const isFiller = (cell: string): boolean => !startsWithDigit(cell) && /^[-:=+\s]*$/.test(cell);
 
 export interface Dialect {
   readonly separator: Separator;
@@ -115,14 +95,14 @@ export function nearestDialect(text: string): Dialect | null {
 
 export class Delimited implements Syntax {
   private readonly inferred: HeaderlessColumns;
-  private open: { text: string; number: number } | null = null;
+  private open: Line | null = null;
 
   constructor(
     private readonly dialect: Dialect,
     choices: readonly ColumnChoice[],
     private readonly emit: Emit,
   ) {
-    this.inferred = new HeaderlessColumns(choices);
+    this.inferred = new HeaderlessColumns(choices, dialect.width);
   }
 
   /** Above the first row of a table with no header, a full line is not a title. */
@@ -143,33 +123,37 @@ export class Delimited implements Syntax {
     );
   }
 
-  line(next: string, nextNumber: number): void {
-    const { separator, header, width } = this.dialect;
-    const { text, number } = this.open
-      ? { ...this.open, text: `${this.open.text}\n${next}` }
-      : { text: next, number: nextNumber };
+  line(text: string, number: number): void {
+    if (this.open) return this.continueCell(this.open, text, number);
+    if (text[0] === '#' && /^#(?![\t;,])/.test(text)) return;
+    const { cells, isOpen } = split(text, this.dialect.separator);
+    if (isOpen) this.open = { text, number };
+    else this.row(cells, text, number);
+  }
+
+  private continueCell({ text: start, number }: Line, next: string, nextNumber: number): void {
+    const text = `${start}\n${next}`;
     if (text.length > LIMITS.lineCharacters || nextNumber - number >= MAX_LINES_IN_A_CELL)
       throw new SecseqError(
         `the quoted cell from line ${number} is over the limit of 1 MiB or ${MAX_LINES_IN_A_CELL} lines; is a quote missing?`,
       );
-    if (!this.open && /^#(?![\t;,])/.test(text)) return;
-    const staysOpen = this.open !== null && !next.replaceAll('""', '').includes('"');
-    const { cells, isOpen } = staysOpen ? { cells: [], isOpen: true } : split(text, separator);
-    this.open = isOpen ? { text, number } : null;
-    if (isOpen || cells.every((cell) => /^[-:=+\s]*$/.test(cell))) return;
-    if (header?.names.every((name, i) => name === (cells[i] ?? ''))) return; // Two files, joined.
+    this.open = { text, number };
+    if (!next.replaceAll('""', '').includes('"')) return;
+    const { cells, isOpen } = parseCsvLine(text, this.dialect.separator as string);
+    if (isOpen) return;
+    this.open = null;
+    this.row(cells, text, number);
+  }
 
-    const used = cells.findLastIndex((cell) => cell !== '') + 1;
+  private row(cells: string[], text: string, number: number): void {
+    const { header, width } = this.dialect;
+    if (cells.every(isFiller)) return;
+    if (header?.names.every((name, i) => name === (cells[i] ?? ''))) return; // Two files, joined.
+    const used = cells.length > width ? cells.findLastIndex((cell) => cell !== '') + 1 : 0;
     if (used > width) {
       throw new SecseqError(`${quote(text)} has ${used} cells, but the table has ${width} columns`);
     }
-    this.emit(header ?? this.inferHeader(cells), cells, number);
-  }
-
-  private inferHeader(cells: readonly string[]): Header {
-    const nowhere = [cells.length];
-    const columns = this.inferred.of(cells) ?? { sport: nowhere, dport: nowhere };
-    return new Header(numberedNames(cells), columns);
+    this.emit(header ?? this.inferred.headerOf(cells), cells, number);
   }
 
   end(): void {

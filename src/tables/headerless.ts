@@ -2,15 +2,14 @@
 import { SecseqError } from '../core/errors.js';
 import { keysOf, quote } from '../core/text.js';
 import { COLUMNS_HINT, mapColumns, type ColumnChoice, type Columns } from './columns.js';
+import { Header } from './header.js';
 
-const DOTTED = /^\d+(\.\d+){3,}([:,/]\S*)?$/;
-const COLONS = /^\[?([\da-f]*:)+:\S*$|^\[?([\da-f]+:){6}\S*$/i;
+const ADDRESS = /^(?:\d+(?:\.\d+){3,}(?:[:,/]\S*)?|\[?(?:[\da-f]*:)+:\S*|\[?(?:[\da-f]+:){6}\S*)$/i;
 const WITH_PORT = /(\]|^[^:]*):\d+$|^(\d+\.){4}\d+$|:[\da-f]*\.\d+$/i;
 const FLAGS = /^0x[\da-f]{2,4}$|^[·.A-Z]{12}$|^\[[SFPR.EW]+\]$|^\[?(SYN|ACK|RST|FIN|PSH)\b/i;
 
 /** Loose on purpose: a bad address must become an error, not pass for a title. */
-export const looksLikeAddress = (cell: string): boolean =>
-  cell.length < 200 && (DOTTED.test(cell) || COLONS.test(cell));
+export const looksLikeAddress = (cell: string): boolean => cell.length < 200 && ADDRESS.test(cell);
 export const looksLikeEndpoint = (cell: string): boolean =>
   looksLikeAddress(cell) && WITH_PORT.test(cell);
 export const looksLikeInteger = (cell: string): boolean => /^-?\d+(\.0+)?$/.test(cell);
@@ -19,7 +18,9 @@ const looksLikeTime = (cell: string): boolean =>
 const looksLikeFlags = (cell: string): boolean => FLAGS.test(cell) && !/^[a-z]{12}$/i.test(cell);
 
 function indexesOf(cells: readonly string[], test: (cell: string) => boolean): number[] {
-  return cells.flatMap((cell, i) => (test(cell) ? [i] : []));
+  const indexes: number[] = [];
+  for (let i = 0; i < cells.length; i++) if (test(cells[i])) indexes.push(i);
+  return indexes;
 }
 
 export const numberedNames = (cells: readonly string[]): string[] =>
@@ -66,24 +67,41 @@ function portsFor(cells: readonly string[], [src, dst]: number[]): number[] | nu
   return after.length >= 2 && !hasHole && !hasRival ? after.slice(0, 2) : null;
 }
 
+const MAX_HEADERS = 16;
+const PORTLESS = new Header([], { sport: [], dport: [] });
+
 /** Source before destination, among the addresses and among the ports. */
 export class HeaderlessColumns {
-  private layout: Columns | null = null;
+  private first: Header | null = null;
+  /** Only the addresses may move from row to row: tshark gives each family its own columns. */
+  private readonly byAddresses = new Map<number, Header>();
 
-  constructor(private readonly choices: readonly ColumnChoice[]) {}
+  constructor(
+    private readonly choices: readonly ColumnChoice[],
+    private readonly width: number,
+  ) {}
 
-  /** Null for a row of tshark's that is not TCP, with its port cells empty. */
-  of(cells: readonly string[]): Columns | null {
+  headerOf(cells: readonly string[]): Header {
     const addresses = indexesOf(cells, looksLikeAddress);
     if (addresses.length > 2) throw this.unclear(cells, 'the two addresses');
-    // Only the addresses may move: tshark gives each family its own columns.
-    const found = addresses.length === 2 ? this.ends(addresses) : null;
-    if (this.layout) return { ...this.layout, ...found };
+    const first = (this.first ??= this.infer(cells, addresses));
+    if (!first || addresses.length < 2) return first ?? PORTLESS;
+    const places = addresses[0] * this.width + addresses[1];
+    let header = this.byAddresses.get(places);
+    if (!header) {
+      if (this.byAddresses.size === MAX_HEADERS) this.byAddresses.clear();
+      header = new Header(first.names, { ...first.columns, ...this.ends(addresses) });
+      this.byAddresses.set(places, header);
+    }
+    return header;
+  }
 
+  /** Null for a row of tshark's that is not TCP, with its port cells empty. */
+  private infer(cells: readonly string[], addresses: number[]): Header | null {
     const isPortless =
       cells.filter((cell) => cell === '').length >= 2 && !cells.slice(1).some(looksLikeInteger);
     if (isPortless && !cells.some(looksLikeEndpoint)) return null;
-    if (!found) {
+    if (addresses.length < 2) {
       const name = cells.find((cell) => /^[a-z][\w.-]*(:\d+)?$/i.test(cell));
       throw name
         ? new SecseqError(
@@ -94,7 +112,7 @@ export class HeaderlessColumns {
     const chosen = mapColumns(numberedNames(cells), this.choices);
     if (!chosen)
       throw new SecseqError(`--columns asks for more than the ${cells.length} cells here`);
-    const layout = withEvidentColumns(cells, { ...found, ...chosen });
+    const layout = withEvidentColumns(cells, { ...this.ends(addresses), ...chosen });
     const { sport, dport, ...others } = chosen;
     if (
       !(sport && dport) &&
@@ -107,7 +125,7 @@ export class HeaderlessColumns {
         throw this.unclear(cells, 'the two ports');
       [layout.sport, layout.dport] = ports.map((i) => [i]);
     }
-    return (this.layout = layout);
+    return new Header(numberedNames(cells), layout);
   }
 
   /** The user may have said which of the two is one end. */

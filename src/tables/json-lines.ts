@@ -2,34 +2,77 @@
 import { SecseqError } from '../core/errors.js';
 import { isRecord, parseJson } from '../core/json.js';
 import { quote } from '../core/text.js';
-import { COLUMNS_HINT, mapColumns, type ColumnChoice } from './columns.js';
-import { Header } from './record.js';
+import { COLUMNS_HINT, isWanted, mapColumns, type ColumnChoice } from './columns.js';
+import { Header } from './header.js';
+import { JsonScanner, MAX_NAME_PARTS, type Key } from './json-scanner.js';
 import type { Emit, Syntax } from './syntax.js';
 
 export const looksLikeJson = (text: string): boolean =>
   /^\s*(\[\s*)?\{\s*("|$)|^\s*\[\s*$/.test(text);
 
-/** `{"source": {"ip": ...}}` gives `source.ip`. A list is joined as tshark would join it. */
-function flatten(object: Record<string, unknown>, prefix = '', depth = 0): [string, string][] {
+const MAX_SHAPES = 256;
+
+/** A list is joined as tshark would join it. */
+function cellOf(value: unknown): string {
+  const items = Array.isArray(value) ? (value as unknown[]) : [value];
+  return items
+    .filter((item) => typeof item !== 'object')
+    .join(',')
+    .trim();
+}
+
+/** `cellOf` for a value that is still JSON. Most need no parsing. */
+function cellIn({ json }: Key): string {
+  if (json[0] === '"' && !json.includes('\\')) return json.slice(1, -1).trim();
+  if (/^(?:\d+|[\d.]{16,}|true|false)$/.test(json)) return json;
+  return json === 'null' ? '' : cellOf(parseJson(json));
+}
+
+/** `{"source": {"ip": ...}}` gives `source.ip`. */
+function flatten(object: Record<string, unknown>, prefix = '', depth = 1): [string, string][] {
   return Object.entries(object).flatMap(([key, value]): [string, string][] => {
-    if (isRecord(value)) return depth < 2 ? flatten(value, `${prefix}${key}.`, depth + 1) : [];
-    const items = (Array.isArray(value) ? (value as unknown[]) : [value]).filter(
-      (item) => typeof item !== 'object',
-    );
-    return [[prefix + key, items.join(',').trim()]];
+    if (!isRecord(value)) return [[prefix + key, cellOf(value)]];
+    return depth < MAX_NAME_PARTS ? flatten(value, `${prefix}${key}.`, depth + 1) : [];
   });
+}
+
+interface Shape {
+  readonly header: Header;
+  readonly keys: readonly Key[];
 }
 
 export class JsonLines implements Syntax {
   private header: Header | undefined;
+  private readonly scanner: JsonScanner | null;
+  /** A header for each set of wanted keys, whatever their order and whatever stands between them. */
+  private readonly shapes = new Map<number, Shape>();
 
   constructor(
     private readonly choices: readonly ColumnChoice[],
     private readonly emit: Emit,
-  ) {}
+  ) {
+    const byPosition = choices.some(([, column]) => typeof column === 'number');
+    this.scanner = byPosition ? null : new JsonScanner((name) => isWanted(name, choices));
+  }
 
   line(text: string, number: number): void {
     const trimmed = text.trim();
+    const shape = this.scanner?.scan(trimmed) && this.shapeOf(this.scanner);
+    if (shape) this.emit(shape.header, shape.keys.map(cellIn), number);
+    else this.parse(trimmed, number);
+  }
+
+  private shapeOf({ bits, found }: JsonScanner): Shape | undefined {
+    const known = this.shapes.get(bits);
+    if (known) return known;
+    const names = found.map(({ name }) => name);
+    const columns = mapColumns(names, this.choices);
+    if (!columns?.src || !columns.dst) return undefined;
+    if (this.shapes.size === MAX_SHAPES) this.shapes.clear();
+    return this.shapes.set(bits, { header: new Header(names, columns), keys: found }).get(bits);
+  }
+
+  private parse(trimmed: string, number: number): void {
     if (/^(|\[|\]|#.*)$/.test(trimmed)) return;
     if (trimmed === '{')
       throw new SecseqError(

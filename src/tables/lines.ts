@@ -11,7 +11,8 @@ export class LineSplitter {
 
   push(chunk: string): void {
     if (chunk === '') return;
-    const lines = (this.endedInReturn ? chunk.replace(/^\n/, '') : chunk).split(/\r\n|\n|\r/);
+    const text = this.endedInReturn ? chunk.replace(/^\n/, '') : chunk;
+    const lines = text.split(text.includes('\r') ? /\r\n?|\n/ : '\n');
     this.endedInReturn = chunk.endsWith('\r');
     lines[0] = this.partial + lines[0];
     const tooLong = lines.findIndex((line) => line.length > LIMITS.lineCharacters);

@@ -1,7 +1,7 @@
-import type { Header } from './record.js';
+import type { Cells, Header } from './header.js';
 
 /** Takes one record. `line` is where it starts, counted from 1. */
-export type Emit = (header: Header, cells: readonly string[], line: number) => void;
+export type Emit = (header: Header, cells: Cells, line: number) => void;
 
 /** One way of writing records down as lines of text. */
 export interface Syntax {

@@ -1,18 +1,21 @@
 // Reads tuples from text, in chunks of any size. The first lines decide the syntax.
-import { SecseqError, at, placed } from '../core/errors.js';
+import { SecseqError, at, placed, sayingOnce } from '../core/errors.js';
 import { plural, quote } from '../core/text.js';
-import { PacketBatch } from '../wire/batch.js';
+import { KindCode, PacketBatch } from '../wire/batch.js';
 import type { ReadOptions, Reader } from '../wire/reader.js';
 import { COLUMNS_HINT, parseColumnChoices, type ColumnChoice } from './columns.js';
 import { Delimited, findDialect, nearestDialect, type Dialect } from './delimited.js';
+import type { Header } from './header.js';
 import { JsonLines, looksLikeJson } from './json-lines.js';
+import { settleLayout, type Layout } from './layout.js';
 import { LineSplitter } from './lines.js';
-import { TableRecord } from './record.js';
 import type { Emit, Line, Syntax } from './syntax.js';
 import { TcpdumpText, hasTcpdumpStamp, looksLikeTcpdump } from './tcpdump-text.js';
 
 const MAX_TITLE_LINES = 200;
 const MAX_HEADER_CHARACTERS = 65536;
+/** Blank rows are cheap only in numbers. */
+const ROWS_AT_A_TIME = 64;
 
 export class BinaryInput extends SecseqError {}
 
@@ -21,14 +24,20 @@ export class TableReader implements Reader<string> {
   /** Small enough that each piece's lines die young. */
   readonly longestChunk = 32768;
   recordsRead = 0;
-  private rows = 0;
+  private handshakeRows = 0;
+  private nextRow = 0;
+  private readonly layouts = new WeakMap<Header, Layout>();
+  private readonly options: ReadOptions;
   private readonly portless = { count: 0, firstLine: 0 };
   private readonly choices: ColumnChoice[];
   private syntax: Syntax | undefined;
   private readonly titles: Line[] = [];
   private readonly lines = new LineSplitter((text, number) => this.takeLine(text, number));
 
-  constructor(private readonly options: ReadOptions) {
+  constructor(options: ReadOptions) {
+    const warn = sayingOnce((message) => options.reporter.warn(message));
+    const note = sayingOnce((message) => options.reporter.note(message));
+    this.options = { ...options, reporter: { warn, note } };
     this.choices = options.columns === undefined ? [] : parseColumnChoices(options.columns);
   }
 
@@ -38,12 +47,12 @@ export class TableReader implements Reader<string> {
         'this has NUL bytes, so it is not text, and it is not pcap or pcapng; secseq reads those and text tables, plain or in gzip or zstd',
       );
     }
-    this.lines.push(chunk);
+    this.fillBatch(() => this.lines.push(chunk));
   }
 
   flush(): void {
-    this.lines.flush();
-    if (!this.syntax) this.giveUp();
+    this.fillBatch(() => this.lines.flush());
+    if (!this.syntax) this.fillBatch(() => this.giveUp());
     this.syntax?.end?.();
   }
 
@@ -52,14 +61,24 @@ export class TableReader implements Reader<string> {
     const { count, firstLine } = this.portless;
     if (count > 0)
       reporter.warn(`skipped ${plural(count, 'row')} with no ports, first at line ${firstLine}`);
-    if (this.rows === 0)
+    if (this.handshakeRows === 0)
       reporter.warn(`no TCP or DCCP handshake in ${plural(this.recordsRead, 'row')}`);
+  }
+
+  /** Afterwards, takes back the blank rows that `read` did not fill. */
+  private fillBatch(read: () => void): void {
+    this.nextRow = this.batch.length;
+    try {
+      read();
+    } finally {
+      this.batch.length = this.nextRow;
+    }
   }
 
   private takeLine(text: string, number: number): void {
     if (!this.syntax) return this.searchSyntax({ text, number });
     try {
-      this.syntax.line(text.replace(/^\ufeff/, ''), number); // Joined files each bring a BOM.
+      this.syntax.line(text[0] === '\ufeff' ? text.slice(1) : text, number); // Joined files each bring a BOM.
     } catch (error) {
       throw placed(`line ${number}`, error);
     }
@@ -122,12 +141,17 @@ export class TableReader implements Reader<string> {
   }
 
   private readonly emit: Emit = (header, cells, line) => {
-    const packet = new TableRecord(header, cells, this.options).toPacket(++this.recordsRead);
-    if (packet === 'portless') {
+    let layout = this.layouts.get(header);
+    if (!layout)
+      this.layouts.set(header, (layout = settleLayout(header, this.batch, this.options)));
+    if (this.nextRow === this.batch.length) this.batch.addBlankRows(ROWS_AT_A_TIME);
+    const kind = layout(cells, ++this.recordsRead, this.nextRow);
+    if (kind === 'portless') {
       if (this.portless.count++ === 0) this.portless.firstLine = line;
-    } else if (packet && (packet.kind !== 'ack' || this.options.segments === 'all')) {
-      this.batch.push(packet);
-      if (packet.kind !== 'ack') this.rows++;
+    } else if (kind !== null) {
+      const isHandshake = kind !== KindCode.Ack && kind !== KindCode.Other;
+      if (isHandshake) this.handshakeRows++;
+      if (isHandshake || this.options.segments === 'all') this.nextRow++;
     }
   };
 }

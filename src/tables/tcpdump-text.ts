@@ -2,7 +2,7 @@
 import { SecseqError } from '../core/errors.js';
 import { quote } from '../core/text.js';
 import { mapColumns } from './columns.js';
-import { Header } from './record.js';
+import { Header } from './header.js';
 import type { Emit, Syntax } from './syntax.js';
 
 const NAMES = [

@@ -1,95 +1,109 @@
-// Times as tools and spreadsheets write them.
+// A row's time: which column gives it, in what unit, and whether it counts from 1970.
 import { SecseqError } from '../core/errors.js';
 import { quote } from '../core/text.js';
-import { NS_PER_SECOND, parseIsoTime, toNanoseconds } from '../inet/time.js';
+import { NS_PER_SECOND, parseIsoTime } from '../inet/time.js';
 import { MAX_SECONDS } from '../wire/batch.js';
 import type { ReadOptions } from '../wire/reader.js';
+import { TIME_ADVICE, parseDate } from './dates.js';
+import type { Cells, Header } from './header.js';
+import { memoize } from './memoize.js';
+import { digitsAt } from './scan.js';
 
-const MONTHS = 'janfebmaraprmayjunjulaugsepoctnovdec'.match(/.../g) as string[];
-const ADVICE =
-  "write it as ISO 8601 (2026-12-25T10:00:00Z) or as seconds since 1970, like tshark's frame.time_epoch";
+interface Instant {
+  readonly seconds: number;
+  readonly nanoseconds: number;
+}
 
-/** Anything smaller, in seconds, is taken to count from the start of a capture. */
-const EARLIEST_EPOCH = 1e8;
+const UNKNOWN: Instant = { seconds: NaN, nanoseconds: NaN };
 
-function fromNumber(text: string, column: string, options: ReadOptions): bigint | null {
-  const [, whole, fraction = '', exponent = '0'] =
-    /^(\d+)(?:[.,](\d*))?(?:e([+-]?\d\d?))?$/i.exec(text) ?? [];
-  const point = whole.length + Number(exponent);
-  const digits = whole + fraction;
-  if (point > digits.length) {
-    throw new SecseqError(
-      `time ${quote(text)} has been rounded, probably by a spreadsheet; export it again with all its digits`,
-    );
-  }
-  const decimal = point > 0 ? `${digits.slice(0, point)}.${digits.slice(point)}` : '0';
-  const size = Number(decimal);
-  const namedUnit = /(?:time|stamp|epoch)(ns|us|ms)$/.exec(column)?.[1];
-  if (
-    size < EARLIEST_EPOCH &&
-    !options.keepsRelativeTimes &&
-    !namedUnit &&
-    !/epoch|^ts$/.test(column)
-  ) {
-    options.reporter.note(
-      'the times are relative, so the rows are replayed at --time; export frame.time_epoch to use the real ones',
-    );
-    return null;
-  }
-  return toNanoseconds(
-    decimal,
-    namedUnit ?? (size < 1e11 ? 's' : size < 1e14 ? 'ms' : size < 1e17 ? 'us' : 'ns'),
+const NUMBER = /^(\d{1,24})(?:[.,](\d{0,24}))?(?:e([+-]?\d\d?))?$/i;
+/** All up to the hour, the minute, the second, its fraction, and the rest. */
+const CLOCK = /^([^:]{1,30}):([0-5]\d):([0-5]\d)(?:[.,](\d{1,9}))?([^\d.,:].{0,15})?$/;
+/** The decimal places of a second that each unit counts. */
+const PLACES: Record<string, number> = { ms: 3, us: 6, ns: 9 };
+/** Anything with fewer digits is taken to count from the start of a capture. */
+const EPOCH_DIGITS = 9;
+
+function instantOf(ns: bigint | 'no date' | null): Instant | null {
+  if (ns === 'no date') return UNKNOWN;
+  if (ns === null || ns < 0n) return null;
+  return { seconds: Number(ns / NS_PER_SECOND), nanoseconds: Number(ns % NS_PER_SECOND) };
+}
+
+/** Gives null for text that is no number. `name` is the plain name of the column. */
+function countConverter(name: string, options: ReadOptions): (text: string) => Instant | null {
+  const namedPlaces = PLACES[/(?:time|stamp|epoch)(ns|us|ms)$/.exec(name)?.[1] ?? ''];
+  const mayBeRelative = !options.keepsRelativeTimes && !namedPlaces && !/epoch|^ts$/.test(name);
+  return (text) => {
+    const parts = NUMBER.exec(text);
+    if (!parts) return null;
+    const isCompactDate = text.length === 14 && /^(19|20)\d{12}$/.test(text);
+    const date = isCompactDate ? parseIsoTime(`${text.slice(0, 8)}T${text.slice(8)}`) : null;
+    if (date !== null) return instantOf(date);
+
+    const digits = parts[1] + (parts[2] ?? '');
+    const point = parts[1].length + Number(parts[3] ?? 0);
+    if (point > digits.length) {
+      throw new SecseqError(
+        `time ${quote(text)} has been rounded, probably by a spreadsheet; export it again with all its digits`,
+      );
+    }
+    const size = digits[0] === '0' ? point - `${digits}1`.search(/[1-9]/) : point;
+    if (size < EPOCH_DIGITS && mayBeRelative) {
+      options.reporter.note(
+        'the times are relative, so the rows are replayed at --time; export frame.time_epoch to use the real ones',
+      );
+      return UNKNOWN;
+    }
+    if (point <= 0) return { seconds: 0, nanoseconds: 0 };
+    const cut = point - (namedPlaces ?? (size <= 11 ? 0 : size <= 14 ? 3 : size <= 17 ? 6 : 9));
+    return { seconds: digitsAt(digits, 0, cut), nanoseconds: digitsAt(digits, cut, cut + 9) };
+  };
+}
+
+/** A calendar is slow and many rows share an hour, so only the hour goes through it. */
+function dateConverter(options: ReadOptions): (text: string) => Instant | null {
+  const hourOf = memoize((text) => {
+    try {
+      return instantOf(parseDate(text, options));
+    } catch {
+      return null; // The whole text is tried next, and its error is the one to show.
+    }
+  });
+  return (text) => {
+    const parts = CLOCK.exec(text);
+    const hour = parts && hourOf(`${parts[1]}:00:00${parts[5] ?? ''}`);
+    if (!hour) return instantOf(parseDate(text, options));
+    if (hour === UNKNOWN) return hour;
+    const seconds = hour.seconds + 60 * digitsAt(parts[2], 0, 2) + digitsAt(parts[3], 0, 2);
+    return { seconds, nanoseconds: digitsAt(parts[4] ?? '', 0, 9) };
+  };
+}
+
+export function timeConverter(header: Header, options: ReadOptions): (cells: Cells) => Instant {
+  const { plainNames, columns } = header;
+  const times = header.candidates('time');
+  const bestFirst = header.candidates('time', (name) =>
+    /epoch|ns$|stamp/.test(name) ? 0 : name.includes('relative') ? 2 : 1,
   );
-}
+  const fromCount: ((text: string) => Instant | null)[] = [];
+  for (const i of columns.time ?? []) fromCount[i] = countConverter(plainNames[i], options);
+  const fromDate = dateConverter(options);
+  const hasDateColumn = columns.time?.some((i) => plainNames[i] === 'date');
 
-/** Year, month and day of a date that is not ISO 8601. */
-function dateParts(date: string): (string | number)[] {
-  const parts = date.split(/[\s,./-]+/);
-  const monthAt = parts.findIndex((part) => MONTHS.includes(part.slice(0, 3).toLowerCase()));
-  const month = MONTHS.indexOf(parts[monthAt]?.slice(0, 3).toLowerCase()) + 1;
-  if (parts[0].length === 4 && monthAt !== 0) return [parts[0], month || parts[1], parts[2]];
-  if (monthAt >= 0) return [parts[2], month, parts[1 - monthAt]];
-  const [first, second] = parts.map(Number);
-  if (date.includes('.') || first > 12 || first === second) return [parts[2], second, first];
-  if (second > 12) return [parts[2], first, second];
-  throw new SecseqError(`date ${quote(date)} could have the day or the month first; ${ADVICE}`);
-}
-
-function toIso(text: string): string {
-  const parts =
-    /^(\w+[\s./-]+\w+[\s,./-]+\d+)(?:[\s,T]+(\d\d?)(:\d\d[\d:.,]*)\s*([AP]M)?\s*(.*))?$/i.exec(
-      text,
-    );
-  if (!parts) return text;
-  const [, date, hour = '0', rest = ':00', half, zone = ''] = parts;
-  const hours = half ? (Number(hour) % 12) + (half.toUpperCase() === 'PM' ? 12 : 0) : hour;
-  const [year, month, day, clock] = [...dateParts(date), hours].map((part) =>
-    String(part).padStart(2, '0'),
-  );
-  return `${year}-${month}-${day}T${clock}${rest}${zone}`;
-}
-
-/** Null for a time that names no instant. `column` is the plain name of its column. */
-export function parseTimeCell(text: string, column: string, options: ReadOptions): bigint | null {
-  if (/^\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AP]M)?$/i.test(text)) {
-    if (options.keepsRelativeTimes) return parseIsoTime(toIso(`1970-01-01 ${text}`));
-    options.reporter.note(
-      'the times have no date, so the rows are replayed at --time; tcpdump -tt prints whole times',
-    );
-    return null;
+  function dateAndClock(cells: Cells): string | null {
+    const filled = times.filled(cells);
+    const date = filled.find((i) => plainNames[i] === 'date');
+    const clock = filled.find((i) => /^\d\d?:\d\d/.test(cells[i]));
+    return date === undefined || clock === undefined ? null : `${cells[date]} ${cells[clock]}`;
   }
-  let time = /^(19|20)\d{12}$/.test(text)
-    ? parseIsoTime(`${text.slice(0, 8)}T${text.slice(8)}`)
-    : null;
-  if (time !== null) return time;
-  if (/^\d{1,24}([.,]\d{0,24})?(e[+-]?\d\d?)?$/i.test(text)) {
-    time = fromNumber(text, column, options);
-    if (time === null) return null;
-  } else if (text.length < 64) {
-    time = parseIsoTime(text) ?? parseIsoTime(toIso(text));
-    if (time !== null && !/(Z|UTC|GMT|:.*[+-]\d[\d:]*)$/i.test(text))
-      options.reporter.note('times that name no zone are taken as UTC');
-  }
-  if (time !== null && time >= 0n && time / NS_PER_SECOND < MAX_SECONDS) return time;
-  throw new SecseqError(`time ${quote(text)} is not understood; ${ADVICE}`);
+
+  return (cells) => {
+    const column = bestFirst.first(cells);
+    if (column < 0) return UNKNOWN;
+    const text = (hasDateColumn ? dateAndClock(cells) : null) ?? cells[column];
+    const time = fromCount[column](text) ?? fromDate(text);
+    if (time === UNKNOWN || (time && time.seconds < MAX_SECONDS)) return time;
+    throw new SecseqError(`time ${quote(text)} is not understood; ${TIME_ADVICE}`);
+  };
 }

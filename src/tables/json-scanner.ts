@@ -1,0 +1,103 @@
+// Picks the wanted members out of a line of JSON without building its object, which would take
+// longer than all the rest. Whatever is declined here goes to JSON.parse.
+
+const PLAIN = String.raw`[^"\\\0-\x1f]`;
+const STRING = String.raw`"${PLAIN}*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${PLAIN}*)*"`;
+const SCALAR = String.raw`(?:${STRING}|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)`;
+const VALUE = new RegExp(String.raw`${SCALAR}|\[(?:${SCALAR}(?:, ?${SCALAR})*)?\]`, 'y');
+const KEY = new RegExp(`"(${PLAIN}{0,100})": ?`, 'y');
+
+/** `source.geo.city` has three. */
+export const MAX_NAME_PARTS = 3;
+const MAX_LINE_CHARACTERS = 65536;
+const MAX_KEYS = 10_000;
+/** So that a set of them is a small integer. */
+const MAX_WANTED_KEYS = 30;
+
+export class Key {
+  /** As written, up to its value. */
+  text = '';
+  /** The likeliest keys to come first within it, and after it. */
+  first: Key | undefined;
+  next: Key | undefined;
+  members: Map<string, Key> | undefined;
+  lastLine = 0;
+  /** Its value's JSON in that line, if it is wanted. */
+  json = '';
+
+  constructor(
+    readonly name: string,
+    readonly bit: number,
+  ) {}
+}
+
+export class JsonScanner {
+  /** The wanted keys of the last line, in order and as a set of their bits. */
+  found: Key[] = [];
+  bits = 0;
+  private readonly root = new Key('', 0);
+  private line = 0;
+  private keyCount = 0;
+  private wantedCount = 0;
+
+  constructor(private readonly isWanted: (name: string) => boolean) {}
+
+  /** Whether `text` is one valid object, perhaps with a comma after it, and was understood. */
+  scan(text: string): boolean {
+    if (text[0] !== '{' || text.length > MAX_LINE_CHARACTERS) return false;
+    this.found = [];
+    this.bits = 0;
+    this.line++;
+    const end = this.object(text, 0, this.root, 1);
+    return end === text.length || (end === text.length - 1 && text[end] === ',');
+  }
+
+  /** Gives the index after the object that opens at `at`, or -1. */
+  private object(text: string, at: number, parent: Key, depth: number): number {
+    let previous: Key | undefined;
+    do {
+      at += text[at + 1] === ' ' ? 2 : 1;
+      let key = previous ? previous.next : parent.first;
+      if (!key || !text.startsWith(key.text, at)) {
+        key = this.keyAt(text, at, parent, depth);
+        if (previous) previous.next = key;
+        else parent.first = key;
+      }
+      if (!key || key.lastLine === this.line) return -1;
+      key.lastLine = this.line;
+      previous = key;
+      const start = at + key.text.length;
+      if (text[start] === '{') {
+        at = depth < 16 ? this.object(text, start, key, depth + 1) : -1;
+        continue;
+      }
+      VALUE.lastIndex = start;
+      if (!VALUE.test(text)) return -1;
+      at = VALUE.lastIndex;
+      if (key.bit === 0) continue;
+      key.json = text.slice(start, at);
+      this.found.push(key);
+      this.bits |= key.bit;
+    } while (text[at] === ',');
+    return text[at] === '}' ? at + 1 : -1;
+  }
+
+  private keyAt(text: string, at: number, parent: Key, depth: number): Key | undefined {
+    KEY.lastIndex = at;
+    const parts = KEY.exec(text);
+    if (!parts) return undefined;
+    const key = parent.members?.get(parts[1]) ?? this.learn(parts[1], parent, depth);
+    if (key && key.text !== parts[0]) key.text = structuredClone(parts[0]);
+    return key;
+  }
+
+  private learn(substring: string, parent: Key, depth: number): Key | undefined {
+    const own = structuredClone(substring); // A substring would keep its whole chunk alive.
+    const name = depth === 1 ? own : `${parent.name}.${own}`;
+    const isWanted = depth <= MAX_NAME_PARTS && this.isWanted(name);
+    if (isWanted ? this.wantedCount === MAX_WANTED_KEYS : this.keyCount++ >= MAX_KEYS) return;
+    const key = new Key(name, isWanted ? 1 << this.wantedCount++ : 0);
+    (parent.members ??= new Map()).set(own, key);
+    return key;
+  }
+}

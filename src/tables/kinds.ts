@@ -1,0 +1,94 @@
+// What sort of segment a row is, by its flags, its stated kind, its protocol or Wireshark's summary.
+import { SecseqError, type Reporter } from '../core/errors.js';
+import { quote } from '../core/text.js';
+import { KindCode, kindCodeOf } from '../wire/batch.js';
+import { KINDS, TCP_FLAGS, parseFlags } from '../wire/packet.js';
+import { innermost, type Cells, type Header } from './header.js';
+import { memoize } from './memoize.js';
+
+const NEVER_TCP =
+  /^(udp.*|icmp.*|igmp.*|arp|sctp|gre|esp|quic|m?dns|ntp|dhcp.*|ssdp|llmnr|nbns|unknown_transport|\d+|0x\w+)$/;
+const NO_ACK_FLAG =
+  'the table has the SYN flag but not the ACK flag, so SYN-ACKs are taken for SYNs; export tcp.flags';
+
+interface Protocol {
+  readonly isIcmp: boolean;
+  readonly isDccp: boolean;
+  /** What a row is if nothing else tells. */
+  readonly opening: KindCode | null;
+}
+
+export const protocolOf = memoize((cell): Protocol => {
+  const name = innermost(cell)
+    .toLowerCase()
+    .replace(/\.0$| \(\w+\)$|^0x0?(?=6$)/, '');
+  const unlessDccp = name !== '6' && NEVER_TCP.test(name) ? null : KindCode.Syn;
+  const opening = /^(dccp|33)$/.test(name) ? KindCode.Request : unlessDccp;
+  return { isIcmp: /^icmp/i.test(cell), isDccp: name === 'dccp', opening };
+});
+
+/** What a kind column, or the words in a summary's brackets, say. */
+const statementOf = memoize((cell) => {
+  const name = cell.toLowerCase().replace(/^syn[ _/]?ack$/, 'syn-ack');
+  const index = KINDS.findIndex((kind) => kind === name);
+  const dccpType = [KindCode.Request, KindCode.Response][Number(name)] as KindCode | undefined;
+  return {
+    kind: index >= 0 ? (index as KindCode) : dccpType,
+    namesFlags: /^\[?(syn|ack|fin|rst|psh)\b/.test(name),
+    isOtherDccpType: /^(reset|data|\d+)$/.test(name),
+  };
+});
+
+const flagsIn = memoize((cell) => parseFlags(/^0x/i.test(cell) ? innermost(cell) : cell) ?? NaN);
+const summaryFlags = memoize((words) => parseFlags(words) ?? NaN);
+const isTrue = (cell: string | null): boolean => /^(?:1|1\.0|true|set|yes)$/i.test(cell ?? '');
+
+/** Gives NaN for a row that shows no flags. `summary` is what Wireshark put in brackets. */
+export function flagsConverter(
+  header: Header,
+  reporter: Reporter,
+): (cells: Cells, summary?: string) => number {
+  const [flags, kind, synFlag, ackFlag, ack] = (
+    ['flags', 'kind', 'synFlag', 'ackFlag', 'ack'] as const
+  ).map((role) => header.candidates(role));
+  const { columns } = header;
+
+  function fromBits(cells: Cells): number {
+    const syn = synFlag.text(cells);
+    if (syn === null) return NaN;
+    if (!columns.ackFlag && !columns.ack) reporter.warn(NO_ACK_FLAG);
+    const hasAck = columns.ackFlag ? isTrue(ackFlag.text(cells)) : Number(ack.text(cells)) > 0;
+    return (isTrue(syn) ? TCP_FLAGS.SYN : 0) | (hasAck ? TCP_FLAGS.ACK : 0);
+  }
+
+  return (cells, summary) => {
+    const stated = kind.text(cells);
+    const text = flags.text(cells) ?? (stated && statementOf(stated).namesFlags ? stated : null);
+    if (text === null) return summary === undefined ? fromBits(cells) : summaryFlags(summary);
+    const value = flagsIn(text);
+    if (!Number.isNaN(value) || stated !== null) return value;
+    throw new SecseqError(
+      `TCP flags ${quote(text)} are not understood; write them as 0x0012, SYN|ACK or S.`,
+    );
+  };
+}
+
+/** Gives null for a row that is neither part of a handshake nor a TCP segment with ACK or RST. */
+export function kindConverter(
+  header: Header,
+): (cells: Cells, protocol: Protocol | null, flags: number, summary?: string) => KindCode | null {
+  const kinds = header.candidates('kind');
+  const showsFlags = Boolean(header.columns.flags ?? header.columns.synFlag);
+  return (cells, protocol, flags, summary) => {
+    const text = kinds.text(cells) ?? summary;
+    const stated = text === undefined ? undefined : statementOf(text);
+    if (stated?.kind !== undefined)
+      return stated.kind === KindCode.Ack && protocol?.isDccp ? null : stated.kind;
+    if (!Number.isNaN(flags)) {
+      const kind = kindCodeOf(flags);
+      return kind !== KindCode.Other || flags & TCP_FLAGS.RST ? kind : null;
+    }
+    if (showsFlags || summary || stated?.isOtherDccpType) return null;
+    return protocol ? protocol.opening : KindCode.Syn;
+  };
+}

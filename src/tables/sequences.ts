@@ -1,0 +1,39 @@
+// A row's sequence and acknowledgment numbers, which may turn out to be relative.
+import type { Reporter } from '../core/errors.js';
+import { DCCP_SPACE, TCP_SPACE } from '../inet/sequence.js';
+import { KindCode } from '../wire/batch.js';
+import { integerIn, type Cells, type Header } from './header.js';
+
+const RAW_SEQ_ADVICE =
+  'the sequence numbers are relative, so seq is null; export the raw ones with tshark -e tcp.seq_raw, or as a column named seq_raw';
+
+/** Gives NaN for a number that is missing or relative. */
+export function sequenceConverter(
+  header: Header,
+  role: 'seq' | 'ack',
+  reporter: Reporter,
+): (cells: Cells, kind: KindCode, fromSummary?: string) => number {
+  const { names, plainNames, columns } = header;
+  const isRaw = (name: string): boolean => name.includes('raw') || columns.kind !== undefined;
+  const candidates = header.candidates(role, (name) => (isRaw(name) ? 0 : 1));
+
+  // Wireshark counts each connection from 0 unless told otherwise, so a small number is suspect.
+  const showsFlags = Boolean(columns.flags ?? columns.synFlag ?? columns.info);
+  const leastFromWireshark = showsFlags ? 65536 : Infinity;
+  const leastFromOthers = role === 'ack' || !showsFlags ? 2 : 1;
+  const least = names.map((name, i) =>
+    isRaw(plainNames[i]) ? 0 : /^(tcp|dccp)\./i.test(name) ? leastFromWireshark : leastFromOthers,
+  );
+
+  return (cells, kind, fromSummary) => {
+    const column = candidates.first(cells);
+    const text = column < 0 ? fromSummary : cells[column];
+    if (text === undefined || (role === 'ack' && !/^\d+(?:\.0)?$/.test(text))) return NaN;
+    const isDccp = kind === KindCode.Request || kind === KindCode.Response;
+    const value = integerIn(text, role, (isDccp ? DCCP_SPACE : TCP_SPACE).size - 1);
+    if (value >= (column < 0 ? leastFromWireshark : least[column])) return value;
+    // A RST that answers a SYN has sequence number 0 on the wire (RFC 9293, 3.10.7.1).
+    if (role === 'seq' && kind !== KindCode.Other) reporter.note(RAW_SEQ_ADVICE);
+    return NaN;
+  };
+}
