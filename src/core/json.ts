@@ -1,6 +1,8 @@
 import { SecseqError } from './errors.js';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+/** A double may not hold a number of this many characters. */
+export const LONG_NUMBER = 16;
 
 /** JSON.parse, except that a number too long for a double arrives as its digits. */
 export function parseJson(text: string): unknown {
@@ -12,7 +14,7 @@ export function parseJson(text: string): unknown {
   }
   if (!/[\d.]{16}/.test(text)) return value;
   const keepDigits = (token: string): string =>
-    token[0] === '"' || token.length < 16 ? token : `"${token}"`;
+    token[0] === '"' || token.length < LONG_NUMBER ? token : `"${token}"`;
   return JSON.parse(text.replace(STRING_OR_NUMBER, keepDigits));
 }
 

@@ -2,6 +2,7 @@
 import { SecseqError } from '../core/errors.js';
 import { quote } from '../core/text.js';
 import { LIMITS } from '../wire/reader.js';
+import { Cells } from './cells.js';
 import { COLUMNS_HINT, mapColumns, type ColumnChoice } from './columns.js';
 import { Header } from './header.js';
 import {
@@ -12,17 +13,25 @@ import {
   numberedNames,
   withEvidentColumns,
 } from './headerless.js';
-import { startsWithDigit } from './scan.js';
-import { parseCsvLine, split, type Separator } from './split.js';
+import { cut, split, type Separator } from './split.js';
 import type { Emit, Line, Syntax } from './syntax.js';
 
 /** In order of trust: a tab-separated cell may hold commas, but hardly the reverse. */
-const SEPARATORS = ['\t', ';', ',', '|', /\s{2,}/, /\s+/];
+const SEPARATORS: Separator[] = ['\t', ';', ',', '|', 2, 1];
 const MAX_LINES_IN_A_CELL = 1000;
 
 const withoutZeekTag = (text: string): string => text.replace(/^#(fields\t|\s*)/, '');
-/** An empty cell, or part of a rule such as Markdown draws under a header. */
-const isFiller = (cell: string): boolean => !startsWithDigit(cell) && /^[-:=+\s]*$/.test(cell);
+/** Empty cells, or a rule such as Markdown draws under a header. */
+function isFiller(cells: Cells): boolean {
+  for (let i = 0; i < cells.length; i++) if (cells.startsWithDigit(i)) return false;
+  return cells.texts().every((cell) => /^[-:=+\s]*$/.test(cell));
+}
+
+/** Two files, joined, have the header twice. */
+function repeats({ names }: Header, cells: Cells): boolean {
+  for (let i = 0; i < names.length; i++) if (names[i] !== cells.text(i)) return false;
+  return true;
+}
 
 export interface Dialect {
   readonly separator: Separator;
@@ -95,6 +104,7 @@ export function nearestDialect(text: string): Dialect | null {
 
 export class Delimited implements Syntax {
   private readonly inferred: HeaderlessColumns;
+  private readonly cells = new Cells();
   private open: Line | null = null;
 
   constructor(
@@ -126,9 +136,14 @@ export class Delimited implements Syntax {
   line(text: string, number: number): void {
     if (this.open) return this.continueCell(this.open, text, number);
     if (text[0] === '#' && /^#(?![\t;,])/.test(text)) return;
-    const { cells, isOpen } = split(text, this.dialect.separator);
-    if (isOpen) this.open = { text, number };
-    else this.row(cells, text, number);
+    if (cut(text, this.dialect.separator, this.cells)) this.row(this.cells, text, number);
+    else this.parse({ text, number });
+  }
+
+  private parse(line: Line): void {
+    const { cells, isOpen } = split(line.text, this.dialect.separator);
+    this.open = isOpen ? line : null;
+    if (!isOpen) this.row(this.cells.set(cells), line.text, line.number);
   }
 
   private continueCell({ text: start, number }: Line, next: string, nextNumber: number): void {
@@ -138,18 +153,14 @@ export class Delimited implements Syntax {
         `the quoted cell from line ${number} is over the limit of 1 MiB or ${MAX_LINES_IN_A_CELL} lines; is a quote missing?`,
       );
     this.open = { text, number };
-    if (!next.replaceAll('""', '').includes('"')) return;
-    const { cells, isOpen } = parseCsvLine(text, this.dialect.separator as string);
-    if (isOpen) return;
-    this.open = null;
-    this.row(cells, text, number);
+    if (next.replaceAll('""', '').includes('"')) this.parse(this.open);
   }
 
-  private row(cells: string[], text: string, number: number): void {
+  private row(cells: Cells, text: string, number: number): void {
     const { header, width } = this.dialect;
-    if (cells.every(isFiller)) return;
-    if (header?.names.every((name, i) => name === (cells[i] ?? ''))) return; // Two files, joined.
-    const used = cells.length > width ? cells.findLastIndex((cell) => cell !== '') + 1 : 0;
+    if (isFiller(cells) || (header && repeats(header, cells))) return;
+    let used = cells.length;
+    while (used > width && cells.text(used - 1) === '') used--;
     if (used > width) {
       throw new SecseqError(`${quote(text)} has ${used} cells, but the table has ${width} columns`);
     }

@@ -2,9 +2,11 @@
 import { SecseqError } from '../core/errors.js';
 import { isRecord, parseJson } from '../core/json.js';
 import { quote } from '../core/text.js';
+import { Cells } from './cells.js';
 import { COLUMNS_HINT, isWanted, mapColumns, type ColumnChoice } from './columns.js';
 import { Header } from './header.js';
 import { JsonScanner, MAX_NAME_PARTS, type Key } from './json-scanner.js';
+import { Char } from './scan.js';
 import type { Emit, Syntax } from './syntax.js';
 
 export const looksLikeJson = (text: string): boolean =>
@@ -21,12 +23,7 @@ function cellOf(value: unknown): string {
     .trim();
 }
 
-/** `cellOf` for a value that is still JSON. Most need no parsing. */
-function cellIn({ json }: Key): string {
-  if (json[0] === '"' && !json.includes('\\')) return json.slice(1, -1).trim();
-  if (/^(?:\d+|[\d.]{16,}|true|false)$/.test(json)) return json;
-  return json === 'null' ? '' : cellOf(parseJson(json));
-}
+const cellOfJson = (json: string): string => (json === 'null' ? '' : cellOf(parseJson(json)));
 
 /** `{"source": {"ip": ...}}` gives `source.ip`. */
 function flatten(object: Record<string, unknown>, prefix = '', depth = 1): [string, string][] {
@@ -42,6 +39,7 @@ interface Shape {
 }
 
 export class JsonLines implements Syntax {
+  private readonly cells = new Cells();
   private header: Header | undefined;
   private readonly scanner: JsonScanner | null;
   /** A header for each set of wanted keys, whatever their order and whatever stands between them. */
@@ -57,9 +55,16 @@ export class JsonLines implements Syntax {
 
   line(text: string, number: number): void {
     const trimmed = text.trim();
-    const shape = this.scanner?.scan(trimmed) && this.shapeOf(this.scanner);
-    if (shape) this.emit(shape.header, shape.keys.map(cellIn), number);
-    else this.parse(trimmed, number);
+    const { cells, scanner } = this;
+    cells.load(trimmed);
+    const shape = scanner?.scan(trimmed, cells.codes) && this.shapeOf(scanner);
+    if (!shape) return this.parse(trimmed, number);
+    for (const { start, end, isLiteral } of shape.keys) {
+      const quotes = cells.codes[start] === Char.Quote ? 1 : 0;
+      if (isLiteral) cells.addSpan(start + quotes, end - quotes);
+      else cells.addText(cellOfJson(trimmed.slice(start, end)));
+    }
+    this.emit(shape.header, cells, number);
   }
 
   private shapeOf({ bits, found }: JsonScanner): Shape | undefined {
@@ -83,7 +88,7 @@ export class JsonLines implements Syntax {
       const entries = flatten(object);
       this.emit(
         this.headerFor(entries.map(([name]) => name)),
-        entries.map(([, value]) => value),
+        this.cells.set(entries.map(([, value]) => value)),
         number,
       );
     }

@@ -1,11 +1,14 @@
 // Picks the wanted members out of a line of JSON without building its object, which would take
 // longer than all the rest. Whatever is declined here goes to JSON.parse.
+import { LONG_NUMBER } from '../core/json.js';
+import { Char, codesOf, hasAt, skipDigits } from './scan.js';
 
 const PLAIN = String.raw`[^"\\\0-\x1f]`;
 const STRING = String.raw`"${PLAIN}*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${PLAIN}*)*"`;
 const SCALAR = String.raw`(?:${STRING}|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)`;
 const VALUE = new RegExp(String.raw`${SCALAR}|\[(?:${SCALAR}(?:, ?${SCALAR})*)?\]`, 'y');
-const KEY = new RegExp(`"(${PLAIN}{0,100})": ?`, 'y');
+/** In printable ASCII, with no escape. */
+const KEY = /"([ !#-[\]-~]{0,100})": ?/y;
 
 /** `source.geo.city` has three. */
 export const MAX_NAME_PARTS = 3;
@@ -17,18 +20,36 @@ const MAX_WANTED_KEYS = 30;
 export class Key {
   /** As written, up to its value. */
   text = '';
+  codes: number[] = [];
   /** The likeliest keys to come first within it, and after it. */
   first: Key | undefined;
   next: Key | undefined;
   members: Map<string, Key> | undefined;
   lastLine = 0;
-  /** Its value's JSON in that line, if it is wanted. */
-  json = '';
+  /** Where its value is in that line, and whether that needs no parsing, but for its quotes. */
+  start = 0;
+  end = 0;
+  isLiteral = false;
 
   constructor(
     readonly name: string,
     readonly bit: number,
   ) {}
+}
+
+/** The index after a string with no escape, or after a number as JavaScript prints it; or -1. */
+function skipLiteral(codes: Uint8Array, start: number): number {
+  if (codes[start] === Char.Quote) {
+    let at = start + 1;
+    while (codes[at] !== Char.Quote && codes[at] !== Char.Backslash && codes[at] >= Char.Space)
+      at++;
+    return codes[at] === Char.Quote ? at + 1 : -1;
+  }
+  const dot = skipDigits(codes, start);
+  const end = codes[dot] === Char.Dot ? skipDigits(codes, dot + 1) : dot;
+  if (dot === start || end === dot + 1 || (codes[end] | 0x20) === Char.E) return -1;
+  if (codes[start] === Char.Zero && end > start + 1) return -1;
+  return end === dot || codes[end - 1] !== Char.Zero || end - start >= LONG_NUMBER ? end : -1;
 }
 
 export class JsonScanner {
@@ -43,22 +64,22 @@ export class JsonScanner {
   constructor(private readonly isWanted: (name: string) => boolean) {}
 
   /** Whether `text` is one valid object, perhaps with a comma after it, and was understood. */
-  scan(text: string): boolean {
+  scan(text: string, codes: Uint8Array): boolean {
     if (text[0] !== '{' || text.length > MAX_LINE_CHARACTERS) return false;
     this.found = [];
     this.bits = 0;
     this.line++;
-    const end = this.object(text, 0, this.root, 1);
+    const end = this.object(text, codes, 0, this.root, 1);
     return end === text.length || (end === text.length - 1 && text[end] === ',');
   }
 
   /** Gives the index after the object that opens at `at`, or -1. */
-  private object(text: string, at: number, parent: Key, depth: number): number {
+  private object(text: string, codes: Uint8Array, at: number, parent: Key, depth: number): number {
     let previous: Key | undefined;
     do {
-      at += text[at + 1] === ' ' ? 2 : 1;
+      at += codes[at + 1] === Char.Space ? 2 : 1;
       let key = previous ? previous.next : parent.first;
-      if (!key || !text.startsWith(key.text, at)) {
+      if (!key || !hasAt(codes, at, key.codes)) {
         key = this.keyAt(text, at, parent, depth);
         if (previous) previous.next = key;
         else parent.first = key;
@@ -67,19 +88,24 @@ export class JsonScanner {
       key.lastLine = this.line;
       previous = key;
       const start = at + key.text.length;
-      if (text[start] === '{') {
-        at = depth < 16 ? this.object(text, start, key, depth + 1) : -1;
+      if (codes[start] === Char.OpenBrace) {
+        at = depth < 16 ? this.object(text, codes, start, key, depth + 1) : -1;
         continue;
       }
-      VALUE.lastIndex = start;
-      if (!VALUE.test(text)) return -1;
-      at = VALUE.lastIndex;
+      at = skipLiteral(codes, start);
+      key.isLiteral = at >= 0;
+      if (at < 0) {
+        VALUE.lastIndex = start;
+        if (!VALUE.test(text)) return -1;
+        at = VALUE.lastIndex;
+      }
       if (key.bit === 0) continue;
-      key.json = text.slice(start, at);
+      key.start = start;
+      key.end = at;
       this.found.push(key);
       this.bits |= key.bit;
-    } while (text[at] === ',');
-    return text[at] === '}' ? at + 1 : -1;
+    } while (codes[at] === Char.Comma);
+    return codes[at] === Char.CloseBrace ? at + 1 : -1;
   }
 
   private keyAt(text: string, at: number, parent: Key, depth: number): Key | undefined {
@@ -87,7 +113,10 @@ export class JsonScanner {
     const parts = KEY.exec(text);
     if (!parts) return undefined;
     const key = parent.members?.get(parts[1]) ?? this.learn(parts[1], parent, depth);
-    if (key && key.text !== parts[0]) key.text = structuredClone(parts[0]);
+    if (key && key.text !== parts[0]) {
+      key.text = structuredClone(parts[0]);
+      key.codes = codesOf(key.text);
+    }
     return key;
   }
 

@@ -3,7 +3,8 @@ import { SecseqError, type Reporter } from '../core/errors.js';
 import { quote } from '../core/text.js';
 import { KindCode, kindCodeOf } from '../wire/batch.js';
 import { KINDS, TCP_FLAGS, parseFlags } from '../wire/packet.js';
-import { innermost, type Cells, type Header } from './header.js';
+import { innermost, type Cells } from './cells.js';
+import type { Header } from './header.js';
 import { memoize } from './memoize.js';
 
 const NEVER_TCP =

@@ -3,9 +3,9 @@ import { SecseqError } from '../core/errors.js';
 import { RECORD_BYTES, writeRecord } from '../inet/record.js';
 import { KindCode, type PacketBatch } from '../wire/batch.js';
 import type { ReadOptions } from '../wire/reader.js';
-import { integerIn, type Cells, type Header } from './header.js';
+import type { Cells } from './cells.js';
+import type { Header } from './header.js';
 import { flagsConverter, kindConverter, protocolOf } from './kinds.js';
-import { scanInteger } from './scan.js';
 import { sequenceConverter } from './sequences.js';
 import { summaryConverter, type Summary } from './summary.js';
 import { timeConverter } from './times.js';
@@ -30,11 +30,11 @@ export function settleLayout(header: Header, batch: PacketBatch, options: ReadOp
   /** A table can give the one option that matters to a cookie: a SYN's MSS, or an ACK's TSecr. */
   function writeOption(cells: Cells, kind: KindCode, row: number): void {
     const echoes = kind === KindCode.Ack && hasTsecr;
-    const text = (echoes ? tsecr : mss).text(cells);
+    const column = (echoes ? tsecr : mss).first(cells);
     const { options: known } = batch;
-    known.sack[row] = echoes || text !== null ? 0 : NaN;
-    known.tsecr[row] = echoes && text !== null ? integerIn(text, 'tsecr', 0xffffffff) : NaN;
-    known.mss[row] = !echoes && text !== null ? integerIn(text, 'mss', 65535) : NaN;
+    known.sack[row] = echoes || column >= 0 ? 0 : NaN;
+    known.tsecr[row] = echoes && column >= 0 ? cells.integer(column, 'tsecr', 0xffffffff) : NaN;
+    known.mss[row] = !echoes && column >= 0 ? cells.integer(column, 'mss', 65535) : NaN;
   }
 
   function write(cells: Cells, summary: Summary, kind: KindCode, row: number): boolean {
@@ -58,7 +58,8 @@ export function settleLayout(header: Header, batch: PacketBatch, options: ReadOp
     const flags = flagsOf(cells, summary.flags);
     const kind = kindOf(cells, protocol, flags, summary.flags);
     if (kind === null || (kind === KindCode.Other && options.segments !== 'all')) return null;
-    const number = scanInteger(frame.text(cells) ?? '');
+    const frameColumn = frame.first(cells);
+    const number = frameColumn < 0 ? NaN : cells.usualInteger(frameColumn);
     batch.frame[row] = Number.isNaN(number) ? ordinal : number;
     batch.kind[row] = kind;
     batch.flags[row] = flags;

@@ -2,7 +2,9 @@
 import type { Reporter } from '../core/errors.js';
 import { DCCP_SPACE, TCP_SPACE } from '../inet/sequence.js';
 import { KindCode } from '../wire/batch.js';
-import { integerIn, type Cells, type Header } from './header.js';
+import type { Cells } from './cells.js';
+import type { Header } from './header.js';
+import { summaryInteger } from './summary.js';
 
 const RAW_SEQ_ADVICE =
   'the sequence numbers are relative, so seq is null; export the raw ones with tshark -e tcp.seq_raw, or as a column named seq_raw';
@@ -27,10 +29,13 @@ export function sequenceConverter(
 
   return (cells, kind, fromSummary) => {
     const column = candidates.first(cells);
-    const text = column < 0 ? fromSummary : cells[column];
-    if (text === undefined || (role === 'ack' && !/^\d+(?:\.0)?$/.test(text))) return NaN;
+    if (column < 0 && fromSummary === undefined) return NaN;
+    const isOdd = role === 'ack' && Number.isNaN(cells.usualInteger(column));
+    if (isOdd && !/^\d+(\.0)?$/.test(cells.text(column))) return NaN;
     const isDccp = kind === KindCode.Request || kind === KindCode.Response;
-    const value = integerIn(text, role, (isDccp ? DCCP_SPACE : TCP_SPACE).size - 1);
+    const max = (isDccp ? DCCP_SPACE : TCP_SPACE).size - 1;
+    const value =
+      column < 0 ? summaryInteger(fromSummary ?? '', role, max) : cells.integer(column, role, max);
     if (value >= (column < 0 ? leastFromWireshark : least[column])) return value;
     // A RST that answers a SYN has sequence number 0 on the wire (RFC 9293, 3.10.7.1).
     if (role === 'seq' && kind !== KindCode.Other) reporter.note(RAW_SEQ_ADVICE);

@@ -1,46 +1,68 @@
 // Cuts a line of CSV, or of one of its relatives, into cells.
 import Papa from 'papaparse';
+import type { Cells } from './cells.js';
+import { Char, isSpace } from './scan.js';
 
-export type Separator = string | RegExp;
-
-/** `isOpen` means that a quoted cell runs on into the next line. */
-interface Split {
-  readonly cells: string[];
-  readonly isOpen: boolean;
-}
+/** A character, or the least number of spaces in a row that part two cells. */
+export type Separator = string | 1 | 2;
 
 /** Also takes off what Papa leaves: quotes after a space, and Excel's ="..." and leading '. */
-function unquoted(cell: string): string {
-  const text = cell.trim();
-  const mayBeQuoted = text !== '' && (text[0] === '"' || text[0] === "'" || text[0] === '=');
-  return mayBeQuoted ? text.replace(/^=?(["'])(.*)\1$|^'/, '$2') : text;
-}
+const unquoted = (cell: string): string => cell.trim().replace(/^=?(["'])(.*)\1$|^'/, '$2');
 
-export function parseCsvLine(text: string, delimiter: string): Split {
-  const parser = new Papa.Parser({ delimiter, newline: '\n' });
-  const line = text.replace(/^\ufeff/, '').replace(/" +$/, '"');
-  const { data, errors } = parser.parse(line, 0, false) as Papa.ParseResult<string[]>;
-  const isOpen = errors.some(({ code }) => code === 'MissingQuotes');
-  return { cells: data.flat().map(unquoted), isOpen };
-}
-
-/** Cells that are bare, or just wrapped in quotes, need no parser. */
-export function split(text: string, separator: Separator): Split {
-  if (typeof separator !== 'string')
-    return { cells: text.trim().split(separator).map(unquoted), isOpen: false };
-  if (text[0] === '\ufeff') return parseCsvLine(text, separator);
-  const cells: string[] = [];
-  for (let start = 0, end; start <= text.length; start = end + 1) {
-    if (start < text.length && text[start] === '"') {
-      end = text.indexOf('"', start + 1) + 1;
-      if (end === 0 || (end < text.length && text[end] !== separator))
-        return parseCsvLine(text, separator);
-      cells.push(unquoted(text.slice(start + 1, end - 1)));
-    } else {
-      end = text.indexOf(separator, start);
-      if (end < 0) end = text.length;
-      cells.push(unquoted(text.slice(start, end)));
-    }
+/** `isOpen` means that a quoted cell runs on into the next line. */
+export function split(text: string, separator: Separator): { cells: string[]; isOpen: boolean } {
+  if (typeof separator !== 'string') {
+    const spaces = separator === 1 ? /\s+/ : /\s{2,}/;
+    return { cells: text.trim().split(spaces).map(unquoted), isOpen: false };
   }
-  return { cells, isOpen: false };
+  const config = { delimiter: separator, newline: '\n' } as const;
+  const { data, errors } = Papa.parse<string[]>(text.replace(/" +$/, '"'), config);
+  const isOpen = errors.some(({ code }) => code === 'MissingQuotes');
+  return { cells: text === '' ? [''] : data.flat().map(unquoted), isOpen };
+}
+
+function addCell(cells: Cells, start: number, end: number): void {
+  cells.addSpan(start, end);
+  const first = cells.codes[cells.starts[cells.length - 1]];
+  if (first !== Char.Quote && first !== Char.Apostrophe && first !== Char.Equals) return;
+  const text = cells.text(cells.length - 1);
+  cells.length--;
+  cells.addText(unquoted(text));
+}
+
+function cutAtSpaces(cells: Cells, end: number, least: number): boolean {
+  const { codes } = cells;
+  for (let start = 0, at = 0; at <= end; at++) {
+    while (start === at && isSpace(codes[at])) start = ++at;
+    const isGap = isSpace(codes[at]) && (least === 1 || isSpace(codes[at + 1]));
+    if (!isGap && at < end) continue;
+    if (start < at) addCell(cells, start, at);
+    start = at + 1;
+  }
+  return cells.length > 0;
+}
+
+function cutAtSeparator(cells: Cells, line: string, separator: number): boolean {
+  const { codes } = cells;
+  for (let at = 0, end = line.length; at <= end; at++) {
+    const start = at;
+    if (codes[at] !== Char.Quote) {
+      while (at < end && codes[at] !== separator) at++;
+      addCell(cells, start, at);
+      continue;
+    }
+    const firstQuote = (at = line.indexOf('"', at + 1));
+    while (at > 0 && codes[at + 1] === Char.Quote) at = line.indexOf('"', at + 2);
+    if (at++ < 0 || (at < end && codes[at] !== separator)) return false;
+    if (firstQuote === at - 1) addCell(cells, start + 1, firstQuote);
+    else cells.addText(unquoted(line.slice(start + 1, at - 1).replaceAll('""', '"')));
+  }
+  return true;
+}
+
+/** Finds the same cells as `split` without copying them, or declines a line that is not tidy. */
+export function cut(line: string, separator: Separator, cells: Cells): boolean {
+  cells.load(line);
+  if (typeof separator !== 'string') return cutAtSpaces(cells, line.length, separator);
+  return line[0] !== '\ufeff' && cutAtSeparator(cells, line, separator.charCodeAt(0));
 }

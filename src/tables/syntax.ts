@@ -1,4 +1,5 @@
-import type { Cells, Header } from './header.js';
+import type { Cells } from './cells.js';
+import type { Header } from './header.js';
 
 /** Takes one record. `line` is where it starts, counted from 1. */
 export type Emit = (header: Header, cells: Cells, line: number) => void;

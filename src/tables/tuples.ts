@@ -4,11 +4,12 @@ import { quote } from '../core/text.js';
 import { sameAddress, type Address, type Tuple } from '../inet/address.js';
 import { makeTuple, needsPort, parseAddress, parseEndpoint, parsePort } from '../inet/parse.js';
 import type { Endpoint } from '../inet/parse.js';
+import { innermost, type Cells } from './cells.js';
 import { COLUMNS_HINT } from './columns.js';
-import { innermost, integerIn, type Candidates, type Cells, type Header } from './header.js';
+import type { Candidates, Header } from './header.js';
 import { memoize } from './memoize.js';
-import { scanEndpoint } from './scan.js';
-import type { Summary } from './summary.js';
+import { Char, backTo, scanEndpoint } from './scan.js';
+import { summaryInteger, type Summary } from './summary.js';
 
 const TUNNEL_HINT =
   'if this is a tunnel, replay the capture itself; otherwise pick one with --columns';
@@ -22,8 +23,19 @@ export function parseEndpointCell(cell: string): Endpoint {
 }
 
 const unusualEndpoint = memoize(parseEndpointCell);
-const endpointIn = (cell: string): Endpoint =>
-  scanEndpoint(cell) ?? scanEndpoint(innermost(cell)) ?? unusualEndpoint(innermost(cell));
+
+function endpointIn(cells: Cells, column: number): Endpoint {
+  const { codes, starts, ends } = cells;
+  return (
+    scanEndpoint(codes, starts[column], ends[column]) ??
+    scanEndpoint(
+      codes,
+      Math.max(starts[column], backTo(Char.Comma, codes, ends[column]) + 1),
+      ends[column],
+    ) ??
+    unusualEndpoint(innermost(cells.text(column)))
+  );
+}
 
 /** The columns of the source, or of the destination. */
 class EndColumns {
@@ -41,51 +53,58 @@ class EndColumns {
     this.hasPortColumn = header.columns[port] !== undefined;
   }
 
-  portText(cells: Cells): string | undefined {
+  /** -1 if the row has no port cell for this end. */
+  portColumn(cells: Cells): number {
     const first = this.ports.first(cells);
-    if (this.ports.hasRival(cells, first))
-      this.refuseRivals(cells, this.ports.filled(cells), (a, b) => a === b, COLUMNS_HINT);
-    return first < 0 ? undefined : cells[first];
+    if (this.ports.hasRival(cells, first)) this.refuseRivalPorts(cells);
+    return first;
   }
 
-  endpoint(cells: Cells, portText: string | undefined): { address: Address; port: number } {
-    const cell = this.addressText(cells);
-    const { address, port: own } = endpointIn(cell);
-    const port = portText === undefined ? own : integerIn(portText, 'port', 65535);
+  endpoint(
+    cells: Cells,
+    portColumn: number,
+    fromSummary?: string,
+  ): { address: Address; port: number } {
+    const column = this.addressColumn(cells);
+    const { address, port: own } = endpointIn(cells, column);
+    let port = own;
+    if (portColumn >= 0) port = cells.integer(portColumn, 'port', 65535);
+    else if (fromSummary !== undefined) port = summaryInteger(fromSummary, 'port', 65535);
     if (port !== null && (own === null || own === port)) return { address, port };
-    const shown = quote(innermost(cell));
+
+    const cell = innermost(cells.text(column));
     if (port !== null)
-      throw new SecseqError(`${shown} has one port and its port column another, ${port}`);
-    if (!this.hasPortColumn) throw needsPort(innermost(cell));
-    throw new SecseqError(`${shown} has no port: its port cell is empty or not a number`);
+      throw new SecseqError(`${quote(cell)} has one port and its port column another, ${port}`);
+    if (!this.hasPortColumn) throw needsPort(cell);
+    throw new SecseqError(`${quote(cell)} has no port: its port cell is empty or not a number`);
   }
 
-  private addressText(cells: Cells): string {
+  private addressColumn(cells: Cells): number {
     const first = this.addresses.first(cells);
     if (first < 0) throw new SecseqError(`the ${this.name} address is empty`);
-    if (!this.addresses.hasRival(cells, first)) return cells[first];
-    // Beside an address, a second column such as "Client" may hold a name.
-    const filled = this.addresses.filled(cells);
-    const likely = filled.filter((i) => /^[\d.,]+$|:/.test(cells[i]));
-    const rivals = likely.length > 0 ? likely : filled;
-    const agree = (a: string, b: string): boolean =>
-      sameAddress(endpointIn(a).address, endpointIn(b).address);
-    this.refuseRivals(cells, rivals, agree, TUNNEL_HINT);
-    return cells[rivals[0]];
+    return this.addresses.hasRival(cells, first) ? this.chooseAddress(cells) : first;
   }
 
-  private refuseRivals(
-    cells: Cells,
-    [first, ...others]: number[],
-    agree: (a: string, b: string) => boolean,
-    advice: string,
-  ): void {
-    const rival = others.find((i) => !agree(cells[first], cells[i]));
-    if (rival === undefined) return;
-    const [a, b] = [first, rival].map(
-      (i) => `${quote(cells[i])} in ${quote(this.header.names[i])}`,
-    );
-    throw new SecseqError(`cannot tell which counts, ${a} or ${b}; ${advice}`);
+  /** Beside an address, a second column such as "Client" may hold a name. */
+  private chooseAddress(cells: Cells): number {
+    const filled = this.addresses.filled(cells);
+    const likely = filled.filter((i) => /^[\d.,]+$|:/.test(cells.text(i)));
+    const [first, ...others] = likely.length > 0 ? likely : filled;
+    const { address } = endpointIn(cells, first);
+    const rival = others.find((i) => !sameAddress(endpointIn(cells, i).address, address));
+    if (rival !== undefined) throw this.conflict(cells, [first, rival], TUNNEL_HINT);
+    return first;
+  }
+
+  private refuseRivalPorts(cells: Cells): void {
+    const [first, ...others] = this.ports.filled(cells);
+    const rival = others.find((i) => cells.text(i) !== cells.text(first));
+    if (rival !== undefined) throw this.conflict(cells, [first, rival], COLUMNS_HINT);
+  }
+
+  private conflict(cells: Cells, columns: number[], advice: string): SecseqError {
+    const [a, b] = columns.map((i) => `${quote(cells.text(i))} in ${quote(this.header.names[i])}`);
+    return new SecseqError(`cannot tell which counts, ${a} or ${b}; ${advice}`);
   }
 }
 
@@ -99,11 +118,12 @@ export function tupleConverter(header: Header): (cells: Cells, summary: Summary)
   const hasOwnPorts = (cells: Cells): boolean =>
     /(\]|^[^:]*):\d+$/.test(source.addresses.text(cells) ?? '');
   return (cells, summary) => {
-    const sport = source.portText(cells) ?? summary.sport;
-    const dport = target.portText(cells) ?? summary.dport;
-    if (hasPortColumns && (sport ?? dport) === undefined && !hasOwnPorts(cells)) return null;
-    const from = source.endpoint(cells, sport);
-    const to = target.endpoint(cells, dport);
+    const sport = source.portColumn(cells);
+    const dport = target.portColumn(cells);
+    const hasPorts = sport >= 0 || dport >= 0 || summary.sport !== undefined;
+    if (hasPortColumns && !hasPorts && !hasOwnPorts(cells)) return null;
+    const from = source.endpoint(cells, sport, summary.sport);
+    const to = target.endpoint(cells, dport, summary.dport);
     return makeTuple(from.address, from.port, to.address, to.port);
   };
 }
