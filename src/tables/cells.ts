@@ -12,17 +12,21 @@ export class Cells {
   codes = new Uint8Array(1024);
   readonly starts: number[] = [];
   readonly ends: number[] = [];
-  private source = '';
+  private line = '';
+  /** The cells that are not spans of the line. Their codes follow the line's, up to `size`. */
+  private readonly added: string[] = [];
+  private size = 0;
 
   /** Starts a row whose cells are spans of `line`. */
   load(line: string): void {
     this.length = 0;
-    this.source = line;
-    this.reserve(line.length + 1);
+    this.line = line;
+    this.size = 0;
+    this.reserve(line.length);
     const { read, written } = encoder.encodeInto(line, this.codes);
-    if (read !== line.length || written !== read)
-      encoder.encodeInto(line.replace(/[^\S\0-~]/g, '\v').replace(/[^\0-~]/g, '\x7f'), this.codes);
-    this.codes[line.length] = 0;
+    if (read === line.length && written === read) this.size = read;
+    else this.addCodes(line);
+    this.codes[this.size++] = 0;
   }
 
   /** Starts a row that has these cells. */
@@ -41,17 +45,19 @@ export class Cells {
 
   /** Adds a cell that the line does not hold word for word. */
   addText(text: string): void {
-    const start = this.source.length + 1;
-    this.source += `\n${text}`;
-    this.reserve(this.source.length + 1);
-    for (let i = 0; i < text.length; i++)
-      this.codes[start + i] = Math.min(text.charCodeAt(i), Char.Delete);
-    this.codes[start + text.length] = 0;
-    this.push(start, start + text.length);
+    this.added[this.length] = text;
+    this.push(this.size, this.size + text.length);
+    this.reserve(text.length);
+    this.addCodes(text);
+    this.codes[this.size++] = 0;
   }
 
   text(column: number): string {
-    return column < this.length ? this.source.slice(this.starts[column], this.ends[column]) : '';
+    if (column >= this.length) return '';
+    const start = this.starts[column];
+    return start > this.line.length
+      ? this.added[column]
+      : this.line.slice(start, this.ends[column]);
   }
 
   texts(): string[] {
@@ -85,10 +91,20 @@ export class Cells {
     this.ends[this.length++] = end;
   }
 
-  private reserve(size: number): void {
-    if (size <= this.codes.length) return;
+  private addCodes(text: string): void {
+    const { codes, size } = this;
+    for (let i = 0; i < text.length; i++) {
+      const code = text.charCodeAt(i);
+      codes[size + i] =
+        code <= Char.Delete ? code : /\s/.test(text[i]) ? Char.VerticalTab : Char.Delete;
+    }
+    this.size += text.length;
+  }
+
+  private reserve(more: number): void {
+    if (this.size + more < this.codes.length) return;
     const { codes } = this;
-    this.codes = new Uint8Array(2 * size);
+    this.codes = new Uint8Array(2 * (this.size + more));
     this.codes.set(codes);
   }
 }

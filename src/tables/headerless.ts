@@ -96,8 +96,9 @@ export class HeaderlessColumns {
   headerOf(cells: Cells): Header {
     const addresses = addressesIn(cells);
     if (addresses.length > 2) throw this.unclear(cells.texts(), 'the two addresses');
-    const first = (this.first ??= this.infer(cells.texts(), addresses));
-    if (!first || addresses.length < 2) return first ?? PORTLESS;
+    const { first } = this;
+    if (!first) return (this.first = this.infer(cells.texts(), addresses)) ?? PORTLESS;
+    if (addresses.length < 2) return first;
     const places = addresses[0] * this.width + addresses[1];
     let header = this.byAddresses.get(places);
     if (!header) {

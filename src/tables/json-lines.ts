@@ -12,7 +12,7 @@ import type { Emit, Syntax } from './syntax.js';
 export const looksLikeJson = (text: string): boolean =>
   /^\s*(\[\s*)?\{\s*("|$)|^\s*\[\s*$/.test(text);
 
-const MAX_SHAPES = 256;
+const MAX_SHAPES = 64;
 
 /** A list is joined as tshark would join it. */
 function cellOf(value: unknown): string {
@@ -40,7 +40,7 @@ interface Shape {
 
 export class JsonLines implements Syntax {
   private readonly cells = new Cells();
-  private header: Header | undefined;
+  private readonly headers = new Map<string, Header>();
   private readonly scanner: JsonScanner | null;
   /** A header for each set of wanted keys, whatever their order and whatever stands between them. */
   private readonly shapes = new Map<number, Shape>();
@@ -95,15 +95,18 @@ export class JsonLines implements Syntax {
   }
 
   private headerFor(names: string[]): Header {
-    const { header } = this;
-    if (header?.names.length === names.length && names.every((name, i) => name === header.names[i]))
-      return header;
+    const id = JSON.stringify(names);
+    const known = this.headers.get(id);
+    if (known) return known;
     const columns = mapColumns(names, this.choices);
     if (!columns?.src || !columns.dst) {
       throw new SecseqError(
         `found no source and destination among the keys ${quote(names.join(', '))}; ${COLUMNS_HINT}`,
       );
     }
-    return (this.header = new Header(names, columns));
+    if (this.headers.size === MAX_SHAPES) this.headers.clear();
+    const header = new Header(names, columns);
+    this.headers.set(id, header);
+    return header;
   }
 }

@@ -1,7 +1,7 @@
 // Picks the wanted members out of a line of JSON without building its object, which would take
 // longer than all the rest. Whatever is declined here goes to JSON.parse.
 import { LONG_NUMBER } from '../core/json.js';
-import { Char, codesOf, hasAt, skipDigits } from './scan.js';
+import { Char, hasAt, skipDigits } from './scan.js';
 
 const PLAIN = String.raw`[^"\\\0-\x1f]`;
 const STRING = String.raw`"${PLAIN}*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${PLAIN}*)*"`;
@@ -19,7 +19,6 @@ const MAX_WANTED_KEYS = 30;
 
 export class Key {
   /** As written, up to its value. */
-  text = '';
   codes: number[] = [];
   /** The likeliest keys to come first within it, and after it. */
   first: Key | undefined;
@@ -80,14 +79,14 @@ export class JsonScanner {
       at += codes[at + 1] === Char.Space ? 2 : 1;
       let key = previous ? previous.next : parent.first;
       if (!key || !hasAt(codes, at, key.codes)) {
-        key = this.keyAt(text, at, parent, depth);
+        key = this.keyAt(text, codes, at, parent, depth);
         if (previous) previous.next = key;
         else parent.first = key;
       }
       if (!key || key.lastLine === this.line) return -1;
       key.lastLine = this.line;
       previous = key;
-      const start = at + key.text.length;
+      const start = at + key.codes.length;
       if (codes[start] === Char.OpenBrace) {
         at = depth < 16 ? this.object(text, codes, start, key, depth + 1) : -1;
         continue;
@@ -108,25 +107,30 @@ export class JsonScanner {
     return codes[at] === Char.CloseBrace ? at + 1 : -1;
   }
 
-  private keyAt(text: string, at: number, parent: Key, depth: number): Key | undefined {
+  private keyAt(
+    text: string,
+    codes: Uint8Array,
+    at: number,
+    parent: Key,
+    depth: number,
+  ): Key | undefined {
     KEY.lastIndex = at;
-    const parts = KEY.exec(text);
-    if (!parts) return undefined;
-    const key = parent.members?.get(parts[1]) ?? this.learn(parts[1], parent, depth);
-    if (key && key.text !== parts[0]) {
-      key.text = structuredClone(parts[0]);
-      key.codes = codesOf(key.text);
-    }
+    if (!KEY.test(text)) return undefined;
+    const written: number[] = [];
+    while (at < KEY.lastIndex) written.push(codes[at++]);
+    // A substring of the line would keep its whole chunk alive.
+    const own = String.fromCharCode(...written.slice(1, written.lastIndexOf(Char.Quote)));
+    const key = parent.members?.get(own) ?? this.learn(own, parent, depth);
+    if (key) key.codes = written;
     return key;
   }
 
-  private learn(substring: string, parent: Key, depth: number): Key | undefined {
-    const own = structuredClone(substring); // A substring would keep its whole chunk alive.
+  private learn(own: string, parent: Key, depth: number): Key | undefined {
     const name = depth === 1 ? own : `${parent.name}.${own}`;
     const isWanted = depth <= MAX_NAME_PARTS && this.isWanted(name);
-    if (isWanted ? this.wantedCount === MAX_WANTED_KEYS : this.keyCount++ >= MAX_KEYS) return;
+    if (isWanted && this.wantedCount === MAX_WANTED_KEYS) return undefined;
     const key = new Key(name, isWanted ? 1 << this.wantedCount++ : 0);
-    (parent.members ??= new Map()).set(own, key);
+    if (isWanted || this.keyCount++ < MAX_KEYS) (parent.members ??= new Map()).set(own, key);
     return key;
   }
 }

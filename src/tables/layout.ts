@@ -1,5 +1,5 @@
 // What a header settles: one converter for each of a batch's columns.
-import { SecseqError } from '../core/errors.js';
+import { SecseqError, type Reporter } from '../core/errors.js';
 import { RECORD_BYTES, writeRecord } from '../inet/record.js';
 import { KindCode, type PacketBatch } from '../wire/batch.js';
 import type { ReadOptions } from '../wire/reader.js';
@@ -14,6 +14,8 @@ import { tupleConverter } from './tuples.js';
 /** Writes a record into a row of the batch, and gives its kind, or null if it is passed over. */
 export type Layout = (cells: Cells, ordinal: number, row: number) => KindCode | 'portless' | null;
 
+const SILENT: Reporter = { warn: () => undefined, note: () => undefined };
+
 export function settleLayout(header: Header, batch: PacketBatch, options: ReadOptions): Layout {
   const [icmp, proto, frame, mss, tsecr] = (
     ['icmp', 'proto', 'frame', 'mss', 'tsecr'] as const
@@ -23,6 +25,7 @@ export function settleLayout(header: Header, batch: PacketBatch, options: ReadOp
   const kindOf = kindConverter(header);
   const tupleOf = tupleConverter(header);
   const timeOf = timeConverter(header, options);
+  const quietTimeOf = timeConverter(header, { ...options, reporter: SILENT });
   const seqOf = sequenceConverter(header, 'seq', options.reporter);
   const ackOf = sequenceConverter(header, 'ack', options.reporter);
   const hasTsecr = header.columns.tsecr !== undefined;
@@ -41,7 +44,7 @@ export function settleLayout(header: Header, batch: PacketBatch, options: ReadOp
     const tuple = tupleOf(cells, summary);
     if (tuple === null) return false;
     writeRecord(batch.tuples, row * RECORD_BYTES, tuple, 0);
-    const time = timeOf(cells);
+    const time = kind === KindCode.Other ? quietTimeOf(cells) : timeOf(cells);
     batch.seconds[row] = time.seconds;
     batch.nanoseconds[row] = time.nanoseconds;
     batch.seq[row] = seqOf(cells, kind, summary.seq);
@@ -64,7 +67,7 @@ export function settleLayout(header: Header, batch: PacketBatch, options: ReadOp
     batch.kind[row] = kind;
     batch.flags[row] = flags;
     if (kind !== KindCode.Other) return write(cells, summary, kind, row) ? kind : 'portless';
-    // A RST is no part of a handshake, so one that cannot be read does not spoil the table.
+    // A RST is no part of a handshake, so an odd one draws no error, warning or note.
     try {
       return write(cells, summary, kind, row) ? kind : null;
     } catch (error) {

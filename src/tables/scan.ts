@@ -4,6 +4,7 @@ import type { Endpoint } from '../inet/parse.js';
 
 /** Letters are in lower case. */
 export enum Char {
+  VerticalTab = 0x0b,
   Space = 0x20,
   Quote = 0x22,
   Apostrophe = 0x27,
@@ -92,8 +93,7 @@ function scanIpv6(codes: Uint8Array, at: number, bytes: number[]): number {
   return at;
 }
 
-export const codesOf = (text: string): number[] => [...text].map((c) => c.charCodeAt(0));
-const IPV4_MAPPED = codesOf('::ffff:');
+const IPV4_MAPPED = [...'::ffff:'].map((character) => character.charCodeAt(0));
 
 export function hasAt(codes: Uint8Array, at: number, wanted: readonly number[]): boolean {
   for (let i = 0; i < wanted.length; i++) if (codes[at + i] !== wanted[i]) return false;

@@ -4,6 +4,7 @@ import { quote } from '../core/text.js';
 import { Cells } from './cells.js';
 import { mapColumns } from './columns.js';
 import { Header } from './header.js';
+import { memoize } from './memoize.js';
 import { Char, backTo, skipDigits } from './scan.js';
 import type { Emit, Syntax } from './syntax.js';
 
@@ -19,7 +20,9 @@ const RARE = /VXLAN|OTV|ICMP|DCCP|: tcp \d/;
 const NUMERIC_ENDS =
   /(?<= (?:[\d.]+|[\da-f]*:[\da-f:]*)\.\d+ > (?:[\d.]+|[\da-f]*:[\da-f:]*)\.\d+)/y;
 const FLAGS = /: Flags \[([^\]]*)\](?:, | \[)/y;
-const [SEQ, ACK, MSS, ECR] = [/ seq \d/g, / ack \d/g, /\bmss \d/g, / ecr \d/g];
+const knownFlags = memoize((flags) => flags.replace(/none|e/, ''));
+/** Each ends in the first digit of its number. */
+const NUMBERS = [/ seq \d/g, / ack \d/g, /\bmss \d/g, / ecr \d/g];
 
 export function looksLikeTcpdump(text: string): boolean {
   const start = text.slice(0, 400);
@@ -52,6 +55,13 @@ function endsIn(text: string): string[] {
 function from(index: number, pattern: RegExp): RegExp {
   pattern.lastIndex = index;
   return pattern;
+}
+
+/** A tunnel's inner packet comes last. Searching forwards is several times as fast. */
+function lastFlagsIn(text: string): number {
+  let last = -1;
+  for (let at; (at = text.indexOf(': Flags [', last + 1)) >= 0;) last = at;
+  return last;
 }
 
 /** Adds the addresses and ports that stand before `colon`, if there are any. */
@@ -91,7 +101,7 @@ export class TcpdumpText implements Syntax {
     this.isIcmp ||= isRare && /\bICMP6?[, ]/.test(text);
     if (isRare && / > \S+: tcp \d+$/.test(text))
       throw new SecseqError('tcpdump -q prints no TCP flags; run it without -q');
-    const colon = Math.max(text.lastIndexOf(': Flags ['), isRare ? text.indexOf(': DCCP') : -1);
+    const colon = Math.max(lastFlagsIn(text), isRare ? text.indexOf(': DCCP') : -1);
     if (colon < 0 || this.isIcmp) return;
 
     const flags = from(colon, FLAGS).exec(text)?.[1] ?? '';
@@ -99,7 +109,7 @@ export class TcpdumpText implements Syntax {
     const { cells } = this;
     cells.load(text);
     if (!(flags || kind) || !addEnds(cells, text, colon)) return;
-    for (const pattern of [SEQ, ACK, MSS, ECR]) {
+    for (const pattern of NUMBERS) {
       const start = from(colon, pattern).test(text) ? pattern.lastIndex - 1 : text.length;
       cells.addSpan(start, skipDigits(cells.codes, start));
     }
@@ -108,8 +118,10 @@ export class TcpdumpText implements Syntax {
       cells.length = NAMES.indexOf('seq_raw');
       while (cells.length <= NAMES.indexOf('tsecr')) cells.addSpan(0, 0);
     }
-    for (const cell of [flags.replace(/none|e/, ''), kind, String(this.frame), this.time])
-      cells.addText(cell);
+    cells.addText(knownFlags(flags));
+    cells.addText(kind);
+    cells.addText(String(this.frame));
+    cells.addText(this.time);
     this.emit(HEADER, cells, number);
   }
 
