@@ -21,12 +21,11 @@ export class Cells {
   load(line: string): void {
     this.length = 0;
     this.line = line;
-    this.size = 0;
-    this.reserve(line.length);
-    const { read, written } = encoder.encodeInto(line, this.codes);
-    if (read === line.length && written === read) this.size = read;
-    else this.addCodes(line);
-    this.codes[this.size++] = 0;
+    this.size = line.length + 1;
+    this.reserve(3 * line.length + 1);
+    const { written } = encoder.encodeInto(line, this.codes);
+    if (written > line.length) this.narrow(written);
+    this.codes[line.length] = 0;
   }
 
   /** Starts a row that has these cells. */
@@ -47,8 +46,9 @@ export class Cells {
   addText(text: string): void {
     this.added[this.length] = text;
     this.push(this.size, this.size + text.length);
-    this.reserve(text.length);
-    this.addCodes(text);
+    this.reserve(this.size + text.length + 1);
+    for (let i = 0; i < text.length; i++)
+      this.codes[this.size++] = Math.min(text.charCodeAt(i), Char.Delete);
     this.codes[this.size++] = 0;
   }
 
@@ -72,6 +72,7 @@ export class Cells {
   isSet(column: number): boolean {
     if (column >= this.length || this.starts[column] === this.ends[column]) return false;
     const first = this.codes[this.starts[column]];
+    if (isDigit(first)) return true;
     const mayBeUnset = first < Char.Zero || first === Char.Less || (first | 0x20) === Char.N;
     return !mayBeUnset || !UNSET.test(this.text(column));
   }
@@ -86,25 +87,26 @@ export class Cells {
     return value <= max ? value : parseInteger(what, this.text(column), 0, max);
   }
 
-  private push(start: number, end: number): void {
+  push(start: number, end: number): void {
     this.starts[this.length] = start;
     this.ends[this.length++] = end;
   }
 
-  private addCodes(text: string): void {
-    const { codes, size } = this;
-    for (let i = 0; i < text.length; i++) {
-      const code = text.charCodeAt(i);
-      codes[size + i] =
-        code <= Char.Delete ? code : /\s/.test(text[i]) ? Char.VerticalTab : Char.Delete;
+  /** From UTF-8 to a byte for each of the line's UTF-16 units. */
+  private narrow(length: number): void {
+    const { codes, line } = this;
+    for (let from = 0, to = 0; from < length; from++) {
+      const byte = codes[from];
+      if (byte < 0x80) codes[to++] = byte;
+      else if (byte >= 0xc0) codes[to] = /\s/.test(line[to++]) ? Char.VerticalTab : Char.Delete;
+      if (byte >= 0xf0) codes[to++] = Char.Delete;
     }
-    this.size += text.length;
   }
 
-  private reserve(more: number): void {
-    if (this.size + more < this.codes.length) return;
+  private reserve(size: number): void {
+    if (size <= this.codes.length) return;
     const { codes } = this;
-    this.codes = new Uint8Array(2 * (this.size + more));
+    this.codes = new Uint8Array(2 * size);
     this.codes.set(codes);
   }
 }

@@ -1,7 +1,6 @@
 // Picks the wanted members out of a line of JSON without building its object, which would take
 // longer than all the rest. Whatever is declined here goes to JSON.parse.
-import { LONG_NUMBER } from '../core/json.js';
-import { Char, hasAt, skipDigits } from './scan.js';
+import { Char, hasAt, skipJsonLiteral } from './scan.js';
 
 const PLAIN = String.raw`[^"\\\0-\x1f]`;
 const STRING = String.raw`"${PLAIN}*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${PLAIN}*)*"`;
@@ -34,21 +33,6 @@ export class Key {
     readonly name: string,
     readonly bit: number,
   ) {}
-}
-
-/** The index after a string with no escape, or after a number as JavaScript prints it; or -1. */
-function skipLiteral(codes: Uint8Array, start: number): number {
-  if (codes[start] === Char.Quote) {
-    let at = start + 1;
-    while (codes[at] !== Char.Quote && codes[at] !== Char.Backslash && codes[at] >= Char.Space)
-      at++;
-    return codes[at] === Char.Quote ? at + 1 : -1;
-  }
-  const dot = skipDigits(codes, start);
-  const end = codes[dot] === Char.Dot ? skipDigits(codes, dot + 1) : dot;
-  if (dot === start || end === dot + 1 || (codes[end] | 0x20) === Char.E) return -1;
-  if (codes[start] === Char.Zero && end > start + 1) return -1;
-  return end === dot || codes[end - 1] !== Char.Zero || end - start >= LONG_NUMBER ? end : -1;
 }
 
 export class JsonScanner {
@@ -91,7 +75,7 @@ export class JsonScanner {
         at = depth < 16 ? this.object(text, codes, start, key, depth + 1) : -1;
         continue;
       }
-      at = skipLiteral(codes, start);
+      at = skipJsonLiteral(codes, start);
       key.isLiteral = at >= 0;
       if (at < 0) {
         VALUE.lastIndex = start;

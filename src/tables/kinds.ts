@@ -53,6 +53,7 @@ export function flagsConverter(
     ['flags', 'kind', 'synFlag', 'ackFlag', 'ack'] as const
   ).map((role) => header.candidates(role));
   const { columns } = header;
+  if (!columns.flags && !columns.kind && !columns.synFlag && !columns.info) return () => NaN;
 
   function fromBits(cells: Cells): number {
     const syn = synFlag.text(cells);

@@ -1,6 +1,6 @@
-// Numbers and addresses in their usual spellings, read from ASCII codes that end in a 0.
+// Numbers, strings and addresses in their usual spellings, read from ASCII codes that end in a 0.
 // Whatever is declined here goes to the full parsers, which also word the errors.
-import type { Endpoint } from '../inet/parse.js';
+import { LONG_NUMBER } from '../core/json.js';
 
 /** Letters are in lower case. */
 export enum Char {
@@ -25,8 +25,13 @@ export enum Char {
   Delete = 0x7f,
 }
 
-export const isDigit = (code: number): boolean => (code - Char.Zero) >>> 0 < 10;
-export const isSpace = (code: number): boolean => code === Char.Space || (code - 9) >>> 0 < 5;
+export function isDigit(code: number): boolean {
+  return (code - Char.Zero) >>> 0 < 10;
+}
+
+export function isSpace(code: number): boolean {
+  return code === Char.Space || (code - 9) >>> 0 < 5;
+}
 
 export function skipDigits(codes: Uint8Array, at: number): number {
   while (isDigit(codes[at])) at++;
@@ -51,6 +56,42 @@ export function scanInteger(codes: Uint8Array, start: number, end: number): numb
   return value;
 }
 
+/** The decimal digits from place `from` to place `to` of a number whose point stands at `dot`. */
+export function digitsAt(
+  codes: Uint8Array,
+  from: number,
+  to: number,
+  dot: number,
+  end: number,
+): number {
+  let value = 0;
+  for (let place = from; place < to; place++) {
+    const at = place < dot ? place : place + 1;
+    value = 10 * value + (at < end ? codes[at] - Char.Zero : 0);
+  }
+  return value;
+}
+
+/** The index after a JSON string with no escape, or after a number as JavaScript prints it; or -1. */
+export function skipJsonLiteral(codes: Uint8Array, start: number): number {
+  if (codes[start] === Char.Quote) {
+    let at = start + 1;
+    while (codes[at] !== Char.Quote && codes[at] !== Char.Backslash && codes[at] >= Char.Space)
+      at++;
+    return codes[at] === Char.Quote ? at + 1 : -1;
+  }
+  const dot = skipDigits(codes, start);
+  const end = codes[dot] === Char.Dot ? skipDigits(codes, dot + 1) : dot;
+  if (dot === start || end === dot + 1 || (codes[end] | 0x20) === Char.E) return -1;
+  if (codes[start] === Char.Zero && end > start + 1) return -1;
+  return end === dot || codes[end - 1] !== Char.Zero || end - start >= LONG_NUMBER ? end : -1;
+}
+
+export function hasAt(codes: Uint8Array, at: number, wanted: readonly number[]): boolean {
+  for (let i = 0; i < wanted.length; i++) if (codes[at + i] !== wanted[i]) return false;
+  return true;
+}
+
 /** Fills in four bytes, and gives the index after them, or -1. */
 function scanIpv4(codes: Uint8Array, at: number, bytes: number[]): number {
   for (let i = 0; i < 4; i++) {
@@ -68,7 +109,7 @@ function hexDigit(code: number): number {
   return isDigit(code) ? code - Char.Zero : letter >>> 0 < 6 ? 10 + letter : -1;
 }
 
-/** The same for sixteen bytes, which must be zero at first (RFC 4291, 2.2, forms 1 and 2). */
+/** The same for sixteen bytes (RFC 4291, 2.2, forms 1 and 2). */
 function scanIpv6(codes: Uint8Array, at: number, bytes: number[]): number {
   let length = 0;
   let gap = -1;
@@ -86,37 +127,38 @@ function scanIpv6(codes: Uint8Array, at: number, bytes: number[]): number {
     bytes[length++] = group & 0xff;
   }
   if (gap < 0 ? length < 16 : length === 16) return -1;
-  for (let to = 15; gap >= 0 && length > gap; to--) {
-    bytes[to] = bytes[--length];
-    bytes[length] = 0;
-  }
+  for (let to = 15; gap >= 0 && to >= gap; to--) bytes[to] = length > gap ? bytes[--length] : 0;
   return at;
 }
 
 const IPV4_MAPPED = [...'::ffff:'].map((character) => character.charCodeAt(0));
 
-export function hasAt(codes: Uint8Array, at: number, wanted: readonly number[]): boolean {
-  for (let i = 0; i < wanted.length; i++) if (codes[at + i] !== wanted[i]) return false;
-  return true;
-}
+/** An address, alone or with its port. It is reused for the next that is scanned. */
+export class ScannedEndpoint {
+  private readonly ipv4 = [0, 0, 0, 0];
+  private readonly ipv6 = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+  address = this.ipv4;
+  port: number | null = null;
 
-/** An address, alone or with its port as in `192.0.2.1:80`, `[2001:db8::1]:80` or `::1.80`. */
-export function scanEndpoint(codes: Uint8Array, start: number, end: number): Endpoint | null {
-  const isBracketed = codes[start] === Char.OpenBracket;
-  if (isBracketed) start++;
-  const isMapped = hasAt(codes, start, IPV4_MAPPED);
-  let address = [0, 0, 0, 0];
-  let at = scanIpv4(codes, isMapped ? start + IPV4_MAPPED.length : start, address);
-  if (at < 0) {
-    address = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
-    at = scanIpv6(codes, start, address);
-    if (at < 0 || (address[0] === 0 && address[10] === 0xff)) return null; // Perhaps IPv4-mapped.
+  /** Takes `192.0.2.1`, `192.0.2.1:80`, `[2001:db8::1]:80`, `::1.80` and the like. */
+  scan(codes: Uint8Array, start: number, end: number): boolean {
+    const isBracketed = codes[start] === Char.OpenBracket;
+    if (isBracketed) start++;
+    const isMapped = codes[start] === Char.Colon && hasAt(codes, start, IPV4_MAPPED);
+    let at = scanIpv4(codes, isMapped ? start + IPV4_MAPPED.length : start, this.ipv4);
+    const isIpv4 = at >= 0;
+    if (!isIpv4) {
+      at = scanIpv6(codes, start, this.ipv6);
+      if (at < 0 || (this.ipv6[0] === 0 && this.ipv6[10] === 0xff)) return false; // IPv4-mapped?
+    }
+    this.address = isIpv4 ? this.ipv4 : this.ipv6;
+    this.port = null;
+    if (at === end) return !isBracketed;
+    const isParted = isBracketed
+      ? codes[at] === Char.CloseBracket && codes[++at] === Char.Colon
+      : !isMapped && (codes[at] === Char.Dot || (codes[at] === Char.Colon && isIpv4));
+    if (!isParted || skipDigits(codes, at + 1) !== end) return false;
+    this.port = scanInteger(codes, at + 1, end);
+    return this.port <= 65535;
   }
-  if (at === end && !isBracketed) return { address, port: null };
-  const isParted = isBracketed
-    ? codes[at] === Char.CloseBracket && codes[++at] === Char.Colon
-    : !isMapped && (codes[at] === Char.Dot || (codes[at] === Char.Colon && address.length === 4));
-  if (!isParted || skipDigits(codes, at + 1) !== end) return null;
-  const port = scanInteger(codes, at + 1, end);
-  return port <= 65535 ? { address, port } : null;
 }

@@ -16,6 +16,7 @@ export function sequenceConverter(
   reporter: Reporter,
 ): (cells: Cells, kind: KindCode, fromSummary?: string) => number {
   const { names, plainNames, columns } = header;
+  if (!columns[role] && !columns.info) return () => NaN;
   const isRaw = (name: string): boolean => name.includes('raw') || columns.kind !== undefined;
   const candidates = header.candidates(role, (name) => (isRaw(name) ? 0 : 1));
 

@@ -1,7 +1,7 @@
 // Cuts a line of CSV, or of one of its relatives, into cells.
 import Papa from 'papaparse';
 import type { Cells } from './cells.js';
-import { Char, isSpace } from './scan.js';
+import { Char, isDigit, isSpace } from './scan.js';
 
 /** A character, or the least number of spaces in a row that part two cells. */
 export type Separator = string | 1 | 2;
@@ -22,8 +22,10 @@ export function split(text: string, separator: Separator): { cells: string[]; is
 }
 
 function addCell(cells: Cells, start: number, end: number): void {
+  const { codes } = cells;
+  if (isDigit(codes[start]) && isDigit(codes[end - 1])) return cells.push(start, end);
   cells.addSpan(start, end);
-  const first = cells.codes[cells.starts[cells.length - 1]];
+  const first = codes[cells.starts[cells.length - 1]];
   if (first !== Char.Quote && first !== Char.Apostrophe && first !== Char.Equals) return;
   const text = cells.text(cells.length - 1);
   cells.length--;

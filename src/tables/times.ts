@@ -8,7 +8,7 @@ import type { Cells } from './cells.js';
 import { TIME_ADVICE, parseDate } from './dates.js';
 import type { Header } from './header.js';
 import { memoize } from './memoize.js';
-import { Char, skipDigits } from './scan.js';
+import { Char, digitsAt, skipDigits } from './scan.js';
 
 interface Instant {
   readonly seconds: number;
@@ -29,16 +29,6 @@ function instantOf(ns: bigint | 'no date' | null): Instant | null {
   if (ns === 'no date') return UNKNOWN;
   if (ns === null || ns < 0n) return null;
   return { seconds: Number(ns / NS_PER_SECOND), nanoseconds: Number(ns % NS_PER_SECOND) };
-}
-
-/** The decimal digits from place `from` to place `to` of a number whose point stands at `dot`. */
-function digitsAt(codes: Uint8Array, from: number, to: number, dot: number, end: number): number {
-  let value = 0;
-  for (let place = from; place < to; place++) {
-    const at = place < dot ? place : place + 1;
-    value = 10 * value + (at < end ? codes[at] - Char.Zero : 0);
-  }
-  return value;
 }
 
 /** For a count of seconds, or of a smaller unit. Gives null for a cell that is no number. */
@@ -70,7 +60,8 @@ function countConverter(
       );
     }
     let first = start;
-    while (first < point && digitsAt(codes, first, first + 1, dot, end) === 0) first++;
+    if (codes[start] === Char.Zero)
+      while (first < point && digitsAt(codes, first, first + 1, dot, end) === 0) first++;
     const size = point - first;
     if (size < EPOCH_DIGITS && mayBeRelative) {
       options.reporter.note(

@@ -8,7 +8,7 @@ import { innermost, type Cells } from './cells.js';
 import { COLUMNS_HINT } from './columns.js';
 import type { Candidates, Header } from './header.js';
 import { memoize } from './memoize.js';
-import { Char, backTo, scanEndpoint } from './scan.js';
+import { Char, ScannedEndpoint, backTo } from './scan.js';
 import { summaryInteger, type Summary } from './summary.js';
 
 const TUNNEL_HINT =
@@ -24,24 +24,23 @@ export function parseEndpointCell(cell: string): Endpoint {
 
 const unusualEndpoint = memoize(parseEndpointCell);
 
-function endpointIn(cells: Cells, column: number): Endpoint {
-  const { codes, starts, ends } = cells;
-  return (
-    scanEndpoint(codes, starts[column], ends[column]) ??
-    scanEndpoint(
-      codes,
-      Math.max(starts[column], backTo(Char.Comma, codes, ends[column]) + 1),
-      ends[column],
-    ) ??
-    unusualEndpoint(innermost(cells.text(column)))
-  );
+function endpointIn(cells: Cells, column: number, scanned: ScannedEndpoint): Endpoint {
+  const { codes } = cells;
+  const end = cells.ends[column];
+  if (scanned.scan(codes, cells.starts[column], end)) return scanned;
+  const inner = Math.max(cells.starts[column], backTo(Char.Comma, codes, end) + 1);
+  return scanned.scan(codes, inner, end) ? scanned : unusualEndpoint(innermost(cells.text(column)));
 }
 
 /** The columns of the source, or of the destination. */
 class EndColumns {
+  /** What `read` found last. */
+  address: Address = [];
+  port = 0;
   readonly addresses: Candidates;
   readonly hasPortColumn: boolean;
   private readonly ports: Candidates;
+  private readonly scanned = new ScannedEndpoint();
 
   constructor(
     private readonly header: Header,
@@ -60,23 +59,23 @@ class EndColumns {
     return first;
   }
 
-  endpoint(
-    cells: Cells,
-    portColumn: number,
-    fromSummary?: string,
-  ): { address: Address; port: number } {
+  read(cells: Cells, portColumn: number, fromSummary?: string): void {
     const column = this.addressColumn(cells);
-    const { address, port: own } = endpointIn(cells, column);
+    const { address, port: own } = endpointIn(cells, column, this.scanned);
     let port = own;
     if (portColumn >= 0) port = cells.integer(portColumn, 'port', 65535);
     else if (fromSummary !== undefined) port = summaryInteger(fromSummary, 'port', 65535);
-    if (port !== null && (own === null || own === port)) return { address, port };
+    if (port === null || (own !== null && own !== port))
+      throw this.badPort(innermost(cells.text(column)), port);
+    this.address = address;
+    this.port = port;
+  }
 
-    const cell = innermost(cells.text(column));
-    if (port !== null)
-      throw new SecseqError(`${quote(cell)} has one port and its port column another, ${port}`);
-    if (!this.hasPortColumn) throw needsPort(cell);
-    throw new SecseqError(`${quote(cell)} has no port: its port cell is empty or not a number`);
+  private badPort(cell: string, stated: number | null): SecseqError {
+    if (stated !== null)
+      return new SecseqError(`${quote(cell)} has one port and its port column another, ${stated}`);
+    if (!this.hasPortColumn) return needsPort(cell);
+    return new SecseqError(`${quote(cell)} has no port: its port cell is empty or not a number`);
   }
 
   private addressColumn(cells: Cells): number {
@@ -90,8 +89,8 @@ class EndColumns {
     const filled = this.addresses.filled(cells);
     const likely = filled.filter((i) => /^[\d.,]+$|:/.test(cells.text(i)));
     const [first, ...others] = likely.length > 0 ? likely : filled;
-    const { address } = endpointIn(cells, first);
-    const rival = others.find((i) => !sameAddress(endpointIn(cells, i).address, address));
+    const addressIn = (i: number): Address => endpointIn(cells, i, new ScannedEndpoint()).address;
+    const rival = others.find((i) => !sameAddress(addressIn(first), addressIn(i)));
     if (rival !== undefined) throw this.conflict(cells, [first, rival], TUNNEL_HINT);
     return first;
   }
@@ -108,7 +107,7 @@ class EndColumns {
   }
 }
 
-/** Gives null for a row whose port cells are both empty. */
+/** Gives null for a row whose port cells are both empty. The next row overwrites the addresses. */
 export function tupleConverter(header: Header): (cells: Cells, summary: Summary) => Tuple | null {
   const [source, target] = [
     new EndColumns(header, 'source'),
@@ -122,8 +121,8 @@ export function tupleConverter(header: Header): (cells: Cells, summary: Summary)
     const dport = target.portColumn(cells);
     const hasPorts = sport >= 0 || dport >= 0 || summary.sport !== undefined;
     if (hasPortColumns && !hasPorts && !hasOwnPorts(cells)) return null;
-    const from = source.endpoint(cells, sport, summary.sport);
-    const to = target.endpoint(cells, dport, summary.dport);
-    return makeTuple(from.address, from.port, to.address, to.port);
+    source.read(cells, sport, summary.sport);
+    target.read(cells, dport, summary.dport);
+    return makeTuple(source.address, source.port, target.address, target.port);
   };
 }

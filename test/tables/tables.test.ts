@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { SecseqError } from '../../src/core/errors.js';
 import { PACKET_FIELDS, csvLine, jsonLine } from '../../src/wire/rows.js';
+import { KindCode } from '../../src/wire/batch.js';
 import { TableReader } from '../../src/tables/table-reader.js';
 import { secseq } from '../support/cli.js';
 import { fixture, listener, pick, read, scratch } from '../support/files.js';
@@ -233,7 +234,13 @@ describe('properties', () => {
     const reader = new TableReader({ segments: 'all', reporter: listener() });
     chunks.forEach((chunk) => reader.push(chunk));
     reader.flush();
-    return [...reader.batch];
+    const { batch } = reader;
+    return Array.from({ length: batch.length }, (_, row) => ({
+      tuple: batch.tuple(row),
+      numbers: ['frame', 'seconds', 'nanoseconds', 'kind', 'seq', 'ack', 'flags'].map(
+        (column) => batch[column][row],
+      ),
+    }));
   }
 
   test('any split into chunks gives the same rows', () =>
@@ -323,4 +330,26 @@ test('a SYN that tcpdump could not print whole is still a row', async () => {
   const line =
     'IP 192.0.2.1.40000 > 198.51.100.7.443: Flags [S] [bad hdr length 40 - too long, > 24]';
   expect((await readText(line)).rows).toMatchObject([{ ...TUPLE, kind: 'syn', seq: null }]);
+});
+
+test.each([
+  ['handshakes', [KindCode.Syn]],
+  ['all', [KindCode.Syn, KindCode.Other, KindCode.Ack]],
+] as const)('a RST is a row only among all segments: %s', (segments, kinds) => {
+  const reporter = listener();
+  const reader = new TableReader({ segments, reporter });
+  const rows = [`${ROW},S,7`, `${ROW},R.,0`, 'nonsense,1,192.0.2.1,2,R,8', `${ROW},.,9`];
+  reader.push([`${HEAD},flags,seq`, ...rows].join('\n'));
+  reader.flush();
+  expect([...reader.batch.kind.subarray(0, reader.batch.length)]).toEqual(kinds);
+  expect(reporter).toMatchObject({ warnings: [], notes: [] });
+});
+
+test('JSON keys may come and go, in any order', async () => {
+  const entries = Object.entries({ ...TUPLE, seq: 7 });
+  const lines = [entries, [['note', {}], ...entries.toReversed()], entries.slice(0, 4), entries];
+  const text = lines.map((line) => JSON.stringify(Object.fromEntries(line))).join('\n');
+  expect((await readText(text)).rows).toMatchObject(
+    [7, 7, null, 7].map((seq) => ({ ...TUPLE, seq })),
+  );
 });

@@ -1,0 +1,142 @@
+// The tuned code agrees with the plain parsers wherever it does not decline.
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parseInteger } from '../../src/core/text.js';
+import { parseIsoTime, toNanoseconds } from '../../src/inet/time.js';
+import { Cells } from '../../src/tables/cells.js';
+import { Header } from '../../src/tables/header.js';
+import { JsonLines } from '../../src/tables/json-lines.js';
+import { ScannedEndpoint } from '../../src/tables/scan.js';
+import { cut, split } from '../../src/tables/split.js';
+import { timeConverter } from '../../src/tables/times.js';
+import { parseEndpointCell } from '../../src/tables/tuples.js';
+import { listener } from '../support/files.js';
+
+const check = (arbitrary, holds) =>
+  fc.assert(fc.property(arbitrary, holds), { seed: 1, numRuns: 2000 });
+const joined = (...parts) => fc.tuple(...parts).map((texts) => texts.join(''));
+const madeOf = (pieces, maxLength) =>
+  fc.string({ unit: fc.constantFrom(...pieces), maxLength, size: 'max' });
+const digits = (minLength, maxLength) =>
+  fc.string({ unit: fc.constantFrom(...'0123456789'), minLength, maxLength, size: 'max' });
+const withTypo = (texts, typos) =>
+  fc
+    .tuple(texts, fc.nat(), fc.nat(1), fc.constantFrom('', ...typos))
+    .map(([text, place, dropped, typo]) => {
+      const at = place % (text.length + 1);
+      return text.slice(0, at) + typo + text.slice(at + dropped);
+    });
+
+function outcome(work) {
+  try {
+    return work();
+  } catch (error) {
+    return error.message;
+  }
+}
+
+function scanEndpoint(text) {
+  const { codes, ends } = new Cells().set([text]);
+  const scanned = new ScannedEndpoint();
+  return scanned.scan(codes, 0, ends[0]) ? { address: scanned.address, port: scanned.port } : null;
+}
+
+test('addresses and ports', () => {
+  const port = fc.nat(70000);
+  const address = fc.oneof(fc.ipV4(), fc.ipV6(), joined(fc.constant('::ffff:'), fc.ipV4()));
+  const endpoint = fc.oneof(
+    address,
+    joined(address, fc.constantFrom(':', '.'), port),
+    joined(fc.constant('['), address, fc.constant(']:'), port),
+    madeOf(['::', ':', ':', '0', '1', 'ffff', 'A', '.'], 16),
+  );
+  check(fc.oneof(endpoint, withTypo(endpoint, '.:[]0fg %')), (text) => {
+    const scanned = scanEndpoint(text);
+    if (scanned) expect(scanned).toEqual(parseEndpointCell(text));
+  });
+  const usual = ['192.0.2.1', '192.0.2.1:80', '::1.80', '[2001:DB8::]:80', '::ffff:192.0.2.1'];
+  expect(usual.map(scanEndpoint)).toEqual(usual.map(parseEndpointCell));
+});
+
+test('integers', () =>
+  check(withTypo(joined(digits(0, 17), fc.constantFrom('', '.0')), '.,-xe0'), (text) => {
+    expect(outcome(() => new Cells().set([text]).integer(0, 'seq', 2 ** 48))).toBe(
+      outcome(() => parseInteger('seq', text, 0, 2 ** 48)),
+    );
+  }));
+
+function timeIn(column, text) {
+  const convert = timeConverter(new Header([column], { time: [0] }), { reporter: listener() });
+  const { seconds, nanoseconds } = convert(new Cells().set([text]));
+  return BigInt(seconds) * 10n ** 9n + BigInt(nanoseconds);
+}
+
+test('times as counts', () =>
+  check(
+    fc.tuple(fc.constantFrom('ms', 'us', 'ns'), digits(1, 17), digits(1, 12), fc.nat(12)),
+    ([unit, whole, fraction, shift]) => {
+      const places = Math.min(shift, whole.length - 1);
+      const point = whole.length - places;
+      const plain = `${whole}.${fraction}`;
+      const scientific = `${whole.slice(0, point)},${whole.slice(point)}${fraction}E+${places}`;
+      for (const text of [plain, scientific])
+        expect(timeIn(`time_${unit}`, text)).toBe(toNanoseconds(plain, unit));
+    },
+  ));
+
+test('times in ISO 8601', () => {
+  const second = fc.nat().map((seconds) => new Date(1e3 * (seconds + 86400)).toISOString());
+  const iso = joined(
+    second.map((text) => text.slice(0, 19)),
+    fc.oneof(fc.constant(''), joined(fc.constantFrom('.', ','), digits(1, 12))),
+    fc.constantFrom('', 'Z', ' UTC', '+05:30', '-0800'),
+  );
+  const hasTypoAfterHour = fc
+    .tuple(iso, fc.integer({ min: 14, max: 30 }), fc.constantFrom('', ...'69.:'))
+    .map(([text, at, typo]) => text.slice(0, at) + typo + text.slice(at + 1));
+  check(fc.oneof(iso, hasTypoAfterHour), (text) => {
+    expect(outcome(() => timeIn('time', text))).toEqual(
+      parseIsoTime(text) ?? expect.stringMatching('not understood'),
+    );
+  });
+});
+
+test.each([',', '\t', ' ', 1, 2] as const)('cells parted by %j', (separator) => {
+  const cells = new Cells();
+  check(madeOf([...',,\t  ""\'=1a\u00a0\ufeffé😀', '","'], 12), (line) => {
+    if (cut(line, separator, cells))
+      expect({ cells: cells.texts(), isOpen: false }).toEqual(split(line, separator));
+  });
+  const tidy = ['1', '"a"', '2'].join(typeof separator === 'string' ? separator : '  ');
+  expect([cut(tidy, separator, cells), cells.texts()]).toEqual([true, ['1', 'a', '2']]);
+});
+
+test('members of JSON', () => {
+  const value = fc.oneof(
+    fc.json({ maxDepth: 1, stringUnit: 'binary' }),
+    joined(digits(1, 19), fc.constantFrom('', '.0', '.25', '.123450', 'e2')),
+  );
+  const member = joined(
+    fc.constantFrom('"sport"', '"ts"', '"seq"', '"note"', '"\\u0074s"'),
+    fc.constantFrom(':', ': '),
+    value,
+  );
+  const object = fc
+    .tuple(fc.array(member, { maxLength: 3 }), member, fc.constantFrom(',', ', '))
+    .map(([members, inner, comma]) =>
+      ['{"src":"a"', ...members, `"dst":{"ip":" b",${inner}}}`].join(comma),
+    );
+
+  let roles;
+  const reader = new JsonLines([], ({ names, columns }, cells) => {
+    const named = Object.values(columns).flat();
+    roles = Object.fromEntries(named.map((i) => [names[i], cells.text(i)]));
+  });
+  const read = (line) => outcome(() => (reader.line(line, 1), roles));
+  const asPlain = (result) => (typeof result === 'string' ? 'refused' : result);
+  check(fc.oneof(object, withTypo(object, '{}",:\\\t0')), (line) => {
+    fc.pre(line.startsWith('{"src"') && line.endsWith('}'));
+    // A list of objects always goes to JSON.parse.
+    expect(asPlain(read(line))).toEqual(asPlain(read(`[${line}]`)));
+  });
+});
