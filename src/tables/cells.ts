@@ -1,6 +1,6 @@
 // One row of a table, as spans of its text, so that no string is made for a cell that needs none.
 import { parseInteger } from '../core/text.js';
-import { Char, isDigit, isSpace, scanInteger } from './scan.js';
+import { Char, isDigit, isSpace, lowerCase, scanInteger, type Codes } from './scan.js';
 
 const UNSET = /^(?:-|null|nan|nat|n\/?a|<na>|\(empty\))$/i;
 const encoder = new TextEncoder();
@@ -9,7 +9,7 @@ const encoder = new TextEncoder();
 export class Cells {
   length = 0;
   /** A byte for each character, and then 0. Beyond ASCII, a space is VT and all else is DEL. */
-  codes = new Uint8Array(1024);
+  codes: Codes = new Uint8Array(1024);
   readonly starts: number[] = [];
   readonly ends: number[] = [];
   private line = '';
@@ -73,7 +73,7 @@ export class Cells {
     if (column >= this.length || this.starts[column] === this.ends[column]) return false;
     const first = this.codes[this.starts[column]];
     if (isDigit(first)) return true;
-    const mayBeUnset = first < Char.Zero || first === Char.Less || (first | 0x20) === Char.N;
+    const mayBeUnset = first < Char.Zero || first === Char.Less || lowerCase(first) === Char.N;
     return !mayBeUnset || !UNSET.test(this.text(column));
   }
 
@@ -95,11 +95,12 @@ export class Cells {
   /** From UTF-8 to a byte for each of the line's UTF-16 units. */
   private narrow(length: number): void {
     const { codes, line } = this;
-    for (let from = 0, to = 0; from < length; from++) {
-      const byte = codes[from];
-      if (byte < 0x80) codes[to++] = byte;
-      else if (byte >= 0xc0) codes[to] = /\s/.test(line[to++]) ? Char.VerticalTab : Char.Delete;
+    for (let from = 0, to = 0; from < length;) {
+      const byte: number = codes[from];
+      from += byte < 0x80 ? 1 : byte < 0xe0 ? 2 : byte < 0xf0 ? 3 : 4;
       if (byte >= 0xf0) codes[to++] = Char.Delete;
+      codes[to] = byte < 0x80 ? byte : /\s/.test(line[to]) ? Char.VerticalTab : Char.Delete;
+      to++;
     }
   }
 

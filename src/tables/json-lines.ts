@@ -23,8 +23,6 @@ function cellOf(value: unknown): string {
     .trim();
 }
 
-const cellOfJson = (json: string): string => (json === 'null' ? '' : cellOf(parseJson(json)));
-
 /** `{"source": {"ip": ...}}` gives `source.ip`. */
 function flatten(object: Record<string, unknown>, prefix = '', depth = 1): [string, string][] {
   return Object.entries(object).flatMap(([key, value]): [string, string][] => {
@@ -61,8 +59,10 @@ export class JsonLines implements Syntax {
     if (!shape) return this.parse(trimmed, number);
     for (const { start, end, isLiteral } of shape.keys) {
       const quotes = cells.codes[start] === Char.Quote ? 1 : 0;
+      const json = isLiteral ? '' : trimmed.slice(start, end);
       if (isLiteral) cells.addSpan(start + quotes, end - quotes);
-      else cells.addText(cellOfJson(trimmed.slice(start, end)));
+      else if (/\de/i.test(json)) return this.parse(trimmed, number);
+      else cells.addText(json === 'null' ? '' : cellOf(parseJson(json)));
     }
     this.emit(shape.header, cells, number);
   }

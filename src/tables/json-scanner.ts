@@ -1,6 +1,6 @@
 // Picks the wanted members out of a line of JSON without building its object, which would take
 // longer than all the rest. Whatever is declined here goes to JSON.parse.
-import { Char, hasAt, skipJsonLiteral } from './scan.js';
+import { Char, hasAt, skipJsonLiteral, type Codes } from './scan.js';
 
 const PLAIN = String.raw`[^"\\\0-\x1f]`;
 const STRING = String.raw`"${PLAIN}*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${PLAIN}*)*"`;
@@ -47,7 +47,7 @@ export class JsonScanner {
   constructor(private readonly isWanted: (name: string) => boolean) {}
 
   /** Whether `text` is one valid object, perhaps with a comma after it, and was understood. */
-  scan(text: string, codes: Uint8Array): boolean {
+  scan(text: string, codes: Codes): boolean {
     if (text[0] !== '{' || text.length > MAX_LINE_CHARACTERS) return false;
     this.found = [];
     this.bits = 0;
@@ -57,7 +57,7 @@ export class JsonScanner {
   }
 
   /** Gives the index after the object that opens at `at`, or -1. */
-  private object(text: string, codes: Uint8Array, at: number, parent: Key, depth: number): number {
+  private object(text: string, codes: Codes, at: number, parent: Key, depth: number): number {
     let previous: Key | undefined;
     do {
       at += codes[at + 1] === Char.Space ? 2 : 1;
@@ -93,7 +93,7 @@ export class JsonScanner {
 
   private keyAt(
     text: string,
-    codes: Uint8Array,
+    codes: Codes,
     at: number,
     parent: Key,
     depth: number,

@@ -25,27 +25,33 @@ export enum Char {
   Delete = 0x7f,
 }
 
-export function isDigit(code: number): boolean {
+export type Codes = Uint8Array & Record<number, Char>;
+
+export function lowerCase(code: Char): Char {
+  return code | 0x20;
+}
+
+export function isDigit(code: Char): boolean {
   return (code - Char.Zero) >>> 0 < 10;
 }
 
-export function isSpace(code: number): boolean {
+export function isSpace(code: Char): boolean {
   return code === Char.Space || (code - 9) >>> 0 < 5;
 }
 
-export function skipDigits(codes: Uint8Array, at: number): number {
+export function skipDigits(codes: Codes, at: number): number {
   while (isDigit(codes[at])) at++;
   return at;
 }
 
 /** The last index of `code` before `at`, or -1. */
-export function backTo(code: Char, codes: Uint8Array, at: number): number {
+export function backTo(code: Char, codes: Codes, at: number): number {
   while (--at >= 0 && codes[at] !== code);
   return at;
 }
 
 /** Up to 15 digits, perhaps with pandas's ".0". Otherwise NaN. */
-export function scanInteger(codes: Uint8Array, start: number, end: number): number {
+export function scanInteger(codes: Codes, start: number, end: number): number {
   if (end - start > 2 && codes[end - 2] === Char.Dot && codes[end - 1] === Char.Zero) end -= 2;
   if (end <= start || end - start > 15) return NaN;
   let value = 0;
@@ -57,13 +63,7 @@ export function scanInteger(codes: Uint8Array, start: number, end: number): numb
 }
 
 /** The decimal digits from place `from` to place `to` of a number whose point stands at `dot`. */
-export function digitsAt(
-  codes: Uint8Array,
-  from: number,
-  to: number,
-  dot: number,
-  end: number,
-): number {
+export function digitsAt(codes: Codes, from: number, to: number, dot: number, end: number): number {
   let value = 0;
   for (let place = from; place < to; place++) {
     const at = place < dot ? place : place + 1;
@@ -73,7 +73,7 @@ export function digitsAt(
 }
 
 /** The index after a JSON string with no escape, or after a number as JavaScript prints it; or -1. */
-export function skipJsonLiteral(codes: Uint8Array, start: number): number {
+export function skipJsonLiteral(codes: Codes, start: number): number {
   if (codes[start] === Char.Quote) {
     let at = start + 1;
     while (codes[at] !== Char.Quote && codes[at] !== Char.Backslash && codes[at] >= Char.Space)
@@ -82,18 +82,18 @@ export function skipJsonLiteral(codes: Uint8Array, start: number): number {
   }
   const dot = skipDigits(codes, start);
   const end = codes[dot] === Char.Dot ? skipDigits(codes, dot + 1) : dot;
-  if (dot === start || end === dot + 1 || (codes[end] | 0x20) === Char.E) return -1;
+  if (dot === start || end === dot + 1 || lowerCase(codes[end]) === Char.E) return -1;
   if (codes[start] === Char.Zero && end > start + 1) return -1;
   return end === dot || codes[end - 1] !== Char.Zero || end - start >= LONG_NUMBER ? end : -1;
 }
 
-export function hasAt(codes: Uint8Array, at: number, wanted: readonly number[]): boolean {
+export function hasAt(codes: Codes, at: number, wanted: readonly Char[]): boolean {
   for (let i = 0; i < wanted.length; i++) if (codes[at + i] !== wanted[i]) return false;
   return true;
 }
 
 /** Fills in four bytes, and gives the index after them, or -1. */
-function scanIpv4(codes: Uint8Array, at: number, bytes: number[]): number {
+function scanIpv4(codes: Codes, at: number, bytes: number[]): number {
   for (let i = 0; i < 4; i++) {
     if ((i > 0 && codes[at++] !== Char.Dot) || !isDigit(codes[at])) return -1;
     let byte = codes[at++] - Char.Zero;
@@ -105,12 +105,12 @@ function scanIpv4(codes: Uint8Array, at: number, bytes: number[]): number {
 }
 
 function hexDigit(code: number): number {
-  const letter = (code | 0x20) - Char.A;
+  const letter = lowerCase(code) - Char.A;
   return isDigit(code) ? code - Char.Zero : letter >>> 0 < 6 ? 10 + letter : -1;
 }
 
 /** The same for sixteen bytes (RFC 4291, 2.2, forms 1 and 2). */
-function scanIpv6(codes: Uint8Array, at: number, bytes: number[]): number {
+function scanIpv6(codes: Codes, at: number, bytes: number[]): number {
   let length = 0;
   let gap = -1;
   while (length < 16) {
@@ -141,7 +141,7 @@ export class ScannedEndpoint {
   port: number | null = null;
 
   /** Takes `192.0.2.1`, `192.0.2.1:80`, `[2001:db8::1]:80`, `::1.80` and the like. */
-  scan(codes: Uint8Array, start: number, end: number): boolean {
+  scan(codes: Codes, start: number, end: number): boolean {
     const isBracketed = codes[start] === Char.OpenBracket;
     if (isBracketed) start++;
     const isMapped = codes[start] === Char.Colon && hasAt(codes, start, IPV4_MAPPED);

@@ -44,7 +44,7 @@ function cutAtSpaces(cells: Cells, end: number, least: number): boolean {
   return cells.length > 0;
 }
 
-function cutAtSeparator(cells: Cells, line: string, separator: number): boolean {
+function cutAtSeparator(cells: Cells, line: string, separator: Char): boolean {
   const { codes } = cells;
   for (let at = 0, end = line.length; at <= end; at++) {
     const start = at;

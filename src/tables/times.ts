@@ -18,7 +18,7 @@ interface Instant {
 const UNKNOWN: Instant = { seconds: NaN, nanoseconds: NaN };
 
 /** All up to the hour, the minute, the second, its fraction, and the rest. */
-const CLOCK = /^([^:]{1,30}):([0-5]\d):([0-5]\d)(?:[.,](\d{1,9}))?([^\d.,:].{0,15})?$/;
+const CLOCK = /^([^:]{1,30}):([0-5]\d):([0-5]\d)(?:[.,](\d{1,9}))?([^\d.,:][^.,]{0,15})?$/;
 /** The decimal places of a second that each unit counts. */
 const PLACES: Record<string, number> = { ms: 3, us: 6, ns: 9 };
 /** Anything with fewer digits is taken to count from the start of a capture. */
