@@ -87,6 +87,7 @@ export class Cells {
     return value <= max ? value : parseInteger(what, this.text(column), 0, max);
   }
 
+  /** Adds a cell just as it stands. */
   push(start: number, end: number): void {
     this.starts[this.length] = start;
     this.ends[this.length++] = end;

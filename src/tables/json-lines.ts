@@ -12,7 +12,9 @@ import type { Emit, Syntax } from './syntax.js';
 export const looksLikeJson = (text: string): boolean =>
   /^\s*(\[\s*)?\{\s*("|$)|^\s*\[\s*$/.test(text);
 
-const MAX_SHAPES = 64;
+/** How many headers are kept, of wanted keys alone and of all keys. */
+const MAX_SHAPES = 1024;
+const MAX_HEADERS = 16;
 
 /** A list is joined as tshark would join it. */
 function cellOf(value: unknown): string {
@@ -58,11 +60,15 @@ export class JsonLines implements Syntax {
     const shape = scanner?.scan(trimmed, cells.codes) && this.shapeOf(scanner);
     if (!shape) return this.parse(trimmed, number);
     for (const { start, end, isLiteral } of shape.keys) {
-      const quotes = cells.codes[start] === Char.Quote ? 1 : 0;
-      const json = isLiteral ? '' : trimmed.slice(start, end);
-      if (isLiteral) cells.addSpan(start + quotes, end - quotes);
-      else if (/\de/i.test(json)) return this.parse(trimmed, number);
-      else cells.addText(json === 'null' ? '' : cellOf(parseJson(json)));
+      if (isLiteral) {
+        const quotes = cells.codes[start] === Char.Quote ? 1 : 0;
+        cells.addSpan(start + quotes, end - quotes);
+        continue;
+      }
+      const json = trimmed.slice(start, end);
+      // Whether parseJson rounds a number with an exponent depends on the whole line.
+      if (/\de/i.test(json)) return this.parse(trimmed, number);
+      cells.addText(json === 'null' ? '' : cellOf(parseJson(json)));
     }
     this.emit(shape.header, cells, number);
   }
@@ -104,7 +110,7 @@ export class JsonLines implements Syntax {
         `found no source and destination among the keys ${quote(names.join(', '))}; ${COLUMNS_HINT}`,
       );
     }
-    if (this.headers.size === MAX_SHAPES) this.headers.clear();
+    if (this.headers.size === MAX_HEADERS) this.headers.clear();
     const header = new Header(names, columns);
     this.headers.set(id, header);
     return header;

@@ -31,6 +31,7 @@ export function sequenceConverter(
   return (cells, kind, fromSummary) => {
     const column = candidates.first(cells);
     if (column < 0 && fromSummary === undefined) return NaN;
+    // A table may use the name for something else, such as a flag.
     const isOdd = role === 'ack' && Number.isNaN(cells.usualInteger(column));
     if (isOdd && !/^\d+(\.0)?$/.test(cells.text(column))) return NaN;
     const isDccp = kind === KindCode.Request || kind === KindCode.Response;
