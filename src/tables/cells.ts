@@ -25,7 +25,7 @@ export class Cells {
     this.reserve(3 * line.length + 1);
     const { written } = encoder.encodeInto(line, this.codes);
     if (written > line.length) this.narrow(written);
-    this.codes[line.length] = 0;
+    this.codes[line.length] = Char.Nul;
   }
 
   /** Starts a row that has these cells. */
@@ -49,7 +49,7 @@ export class Cells {
     this.reserve(this.size + text.length + 1);
     for (let i = 0; i < text.length; i++)
       this.codes[this.size++] = Math.min(text.charCodeAt(i), Char.Delete);
-    this.codes[this.size++] = 0;
+    this.codes[this.size++] = Char.Nul;
   }
 
   text(column: number): string {

@@ -4,6 +4,7 @@ import { LONG_NUMBER } from '../core/json.js';
 
 /** Letters are in lower case. */
 export enum Char {
+  Nul = 0x00,
   VerticalTab = 0x0b,
   Space = 0x20,
   Quote = 0x22,
