@@ -49,13 +49,6 @@ function roleOf(name: string): Role | undefined {
   return keysOf(NAMES).find((role) => NAMES[role].test(plain));
 }
 
-/** Whether `mapColumns` could give a column of this name a role. */
-export function isWanted(name: string, choices: readonly ColumnChoice[]): boolean {
-  const isChosen = ([, column]: ColumnChoice): boolean =>
-    typeof column === 'string' && plainName(column) === plainName(name);
-  return roleOf(name) !== undefined || choices.some(isChosen);
-}
-
 const CHOOSABLE: Role[] = [
   'src',
   'sport',

@@ -2,7 +2,7 @@
 import { SecseqError } from '../core/errors.js';
 import { quote } from '../core/text.js';
 import { LIMITS } from '../wire/reader.js';
-import { Cells } from './cells.js';
+import { digitAt, type Cells } from './cells.js';
 import { COLUMNS_HINT, mapColumns, type ColumnChoice } from './columns.js';
 import { Header } from './header.js';
 import {
@@ -13,23 +13,22 @@ import {
   numberedNames,
   withEvidentColumns,
 } from './headerless.js';
-import { cut, split, type Separator } from './split.js';
+import { split, splitAll, type Separator } from './split.js';
 import type { Emit, Line, Syntax } from './syntax.js';
 
 /** In order of trust: a tab-separated cell may hold commas, but hardly the reverse. */
-const SEPARATORS: Separator[] = ['\t', ';', ',', '|', 2, 1];
+const SEPARATORS: Separator[] = ['\t', ';', ',', '|', /\s{2,}/, /\s+/];
 const MAX_LINES_IN_A_CELL = 1000;
 
 const withoutZeekTag = (text: string): string => text.replace(/^#(fields\t|\s*)/, '');
 /** Empty cells, or a rule such as Markdown draws under a header. */
 function isFiller(cells: Cells): boolean {
-  for (let i = 0; i < cells.length; i++) if (cells.startsWithDigit(i)) return false;
-  return cells.texts().every((cell) => /^[-:=+\s]*$/.test(cell));
+  return cells.every((cell) => digitAt(cell, 0) < 0 && /^[-:=+\s]*$/.test(cell));
 }
 
 /** Two files, joined, have the header twice. */
 function repeats({ names }: Header, cells: Cells): boolean {
-  for (let i = 0; i < names.length; i++) if (names[i] !== cells.text(i)) return false;
+  for (let i = 0; i < names.length; i++) if (names[i] !== (cells[i] ?? '')) return false;
   return true;
 }
 
@@ -104,7 +103,8 @@ export function nearestDialect(text: string): Dialect | null {
 
 export class Delimited implements Syntax {
   private readonly inferred: HeaderlessColumns;
-  private readonly cells = new Cells();
+  /** The lines to come, already cut into cells. */
+  private ahead = { firstNumber: 0, rows: [] as Cells[] };
   private open: Line | null = null;
 
   constructor(
@@ -133,17 +133,22 @@ export class Delimited implements Syntax {
     );
   }
 
+  preview(lines: readonly string[], firstNumber: number): void {
+    this.ahead = { firstNumber, rows: splitAll(lines, this.dialect.separator) };
+  }
+
   line(text: string, number: number): void {
     if (this.open) return this.continueCell(this.open, text, number);
     if (text[0] === '#' && /^#(?![\t;,])/.test(text)) return;
-    if (cut(text, this.dialect.separator, this.cells)) this.row(this.cells, text, number);
+    const cells = this.ahead.rows.at(number - this.ahead.firstNumber);
+    if (cells) this.row(cells, text, number);
     else this.parse({ text, number });
   }
 
   private parse(line: Line): void {
     const { cells, isOpen } = split(line.text, this.dialect.separator);
     this.open = isOpen ? line : null;
-    if (!isOpen) this.row(this.cells.set(cells), line.text, line.number);
+    if (!isOpen) this.row(cells, line.text, line.number);
   }
 
   private continueCell({ text: start, number }: Line, next: string, nextNumber: number): void {
@@ -160,7 +165,7 @@ export class Delimited implements Syntax {
     const { header, width } = this.dialect;
     if (isFiller(cells) || (header && repeats(header, cells))) return;
     let used = cells.length;
-    while (used > width && cells.text(used - 1) === '') used--;
+    while (used > width && cells[used - 1] === '') used--;
     if (used > width) {
       throw new SecseqError(`${quote(text)} has ${used} cells, but the table has ${width} columns`);
     }

@@ -1,5 +1,5 @@
 // A table's column names, and how to find the cells that fill a role.
-import type { Cells } from './cells.js';
+import { isSet, type Cells } from './cells.js';
 import { plainName, type Columns, type Role } from './columns.js';
 
 /** Column names, and what each is for. */
@@ -27,24 +27,24 @@ export class Candidates {
   /** The first column that has something in it, or -1. */
   first(cells: Cells): number {
     const { columns } = this;
-    for (let i = 0; i < columns.length; i++) if (cells.isSet(columns[i])) return columns[i];
+    for (let i = 0; i < columns.length; i++) if (isSet(cells[columns[i]])) return columns[i];
     return -1;
   }
 
   text(cells: Cells): string | null {
     const column = this.first(cells);
-    return column < 0 ? null : cells.text(column);
+    return column < 0 ? null : cells[column];
   }
 
   filled(cells: Cells): number[] {
-    return this.columns.filter((column) => cells.isSet(column));
+    return this.columns.filter((column) => isSet(cells[column]));
   }
 
   /** Whether another column besides `first` has something in it. */
   hasRival(cells: Cells, first: number): boolean {
     const { columns } = this;
     for (let i = 0; i < columns.length; i++)
-      if (columns[i] !== first && cells.isSet(columns[i])) return true;
+      if (columns[i] !== first && isSet(cells[columns[i]])) return true;
     return false;
   }
 }

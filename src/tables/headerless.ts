@@ -4,7 +4,6 @@ import { keysOf, quote } from '../core/text.js';
 import type { Cells } from './cells.js';
 import { COLUMNS_HINT, mapColumns, type ColumnChoice, type Columns } from './columns.js';
 import { Header } from './header.js';
-import { Char } from './scan.js';
 
 const ADDRESS = /^(?:\d+(?:\.\d+){3,}(?:[:,/]\S*)?|\[?(?:[\da-f]*:)+:\S*|\[?(?:[\da-f]+:){6}\S*)$/i;
 const WITH_PORT = /(\]|^[^:]*):\d+$|^(\d+\.){4}\d+$|:[\da-f]*\.\d+$/i;
@@ -20,18 +19,8 @@ const looksLikeTime = (cell: string): boolean =>
 const looksLikeFlags = (cell: string): boolean => FLAGS.test(cell) && !/^[a-z]{12}$/i.test(cell);
 
 function indexesOf(cells: readonly string[], test: (cell: string) => boolean): number[] {
-  return cells.flatMap((cell, i) => (test(cell) ? [i] : []));
-}
-
-function addressesIn(cells: Cells): number[] {
-  const { codes, starts, ends } = cells;
   const indexes: number[] = [];
-  for (let i = 0; i < cells.length; i++) {
-    let marks = 0; // Any address has two of them, so most cells need no closer look.
-    for (let at = starts[i]; at < ends[i] && marks < 2; at++)
-      if (codes[at] === Char.Dot || codes[at] === Char.Colon) marks++;
-    if (marks === 2 && looksLikeAddress(cells.text(i))) indexes.push(i);
-  }
+  for (let i = 0; i < cells.length; i++) if (test(cells[i])) indexes.push(i);
   return indexes;
 }
 
@@ -94,10 +83,10 @@ export class HeaderlessColumns {
   ) {}
 
   headerOf(cells: Cells): Header {
-    const addresses = addressesIn(cells);
-    if (addresses.length > 2) throw this.unclear(cells.texts(), 'the two addresses');
+    const addresses = indexesOf(cells, looksLikeAddress);
+    if (addresses.length > 2) throw this.unclear(cells, 'the two addresses');
     const { first } = this;
-    if (!first) return (this.first = this.infer(cells.texts(), addresses)) ?? PORTLESS;
+    if (!first) return (this.first = this.infer(cells, addresses)) ?? PORTLESS;
     if (addresses.length < 2) return first;
     const places = addresses[0] * this.width + addresses[1];
     let header = this.byAddresses.get(places);

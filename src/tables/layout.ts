@@ -3,7 +3,7 @@ import { SecseqError, type Reporter } from '../core/errors.js';
 import { RECORD_BYTES, writeRecord } from '../inet/record.js';
 import { KindCode, type PacketBatch } from '../wire/batch.js';
 import type { ReadOptions } from '../wire/reader.js';
-import type { Cells } from './cells.js';
+import { integerIn, usualInteger, type Cells } from './cells.js';
 import type { Header } from './header.js';
 import { flagsConverter, kindConverter, protocolOf } from './kinds.js';
 import { sequenceConverter } from './sequences.js';
@@ -36,8 +36,8 @@ export function settleLayout(header: Header, batch: PacketBatch, options: ReadOp
     const column = (echoes ? tsecr : mss).first(cells);
     const { options: known } = batch;
     known.sack[row] = echoes || column >= 0 ? 0 : NaN;
-    known.tsecr[row] = echoes && column >= 0 ? cells.integer(column, 'tsecr', 0xffffffff) : NaN;
-    known.mss[row] = !echoes && column >= 0 ? cells.integer(column, 'mss', 65535) : NaN;
+    known.tsecr[row] = echoes && column >= 0 ? integerIn(cells[column], 'tsecr', 0xffffffff) : NaN;
+    known.mss[row] = !echoes && column >= 0 ? integerIn(cells[column], 'mss', 65535) : NaN;
   }
 
   function write(cells: Cells, summary: Summary, kind: KindCode, row: number): boolean {
@@ -61,8 +61,7 @@ export function settleLayout(header: Header, batch: PacketBatch, options: ReadOp
     const flags = flagsOf(cells, summary.flags);
     const kind = kindOf(cells, protocol, flags, summary.flags);
     if (kind === null || (kind === KindCode.Other && options.segments !== 'all')) return null;
-    const frameColumn = frame.first(cells);
-    const number = frameColumn < 0 ? NaN : cells.usualInteger(frameColumn);
+    const number = usualInteger(frame.text(cells) ?? '');
     batch.frame[row] = Number.isNaN(number) ? ordinal : number;
     batch.kind[row] = kind;
     batch.flags[row] = flags;

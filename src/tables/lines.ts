@@ -7,7 +7,10 @@ export class LineSplitter {
   private partial = '';
   private endedInReturn = false;
 
-  constructor(private readonly take: (text: string, number: number) => void) {}
+  constructor(
+    private readonly take: (text: string, number: number) => void,
+    private readonly preview?: (lines: readonly string[], firstNumber: number) => void,
+  ) {}
 
   push(chunk: string): void {
     if (chunk === '') return;
@@ -21,6 +24,7 @@ export class LineSplitter {
         `line ${this.number + tooLong + 1} is over the limit of 1 MiB for a line of text`,
       );
     this.partial = lines.pop() ?? '';
+    this.preview?.(lines, this.number + 1);
     for (const line of lines) this.take(line, ++this.number);
   }
 

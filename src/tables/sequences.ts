@@ -1,10 +1,9 @@
 // A row's sequence and acknowledgment numbers, which may turn out to be relative.
 import type { Reporter } from '../core/errors.js';
-import { DCCP_SPACE, TCP_SPACE } from '../inet/sequence.js';
-import { KindCode } from '../wire/batch.js';
-import type { Cells } from './cells.js';
+import { spaceOf } from '../inet/sequence.js';
+import { KindCode, isDccp } from '../wire/batch.js';
+import { integerIn, type Cells } from './cells.js';
 import type { Header } from './header.js';
-import { summaryInteger } from './summary.js';
 
 const RAW_SEQ_ADVICE =
   'the sequence numbers are relative, so seq is null; export the raw ones with tshark -e tcp.seq_raw, or as a column named seq_raw';
@@ -30,14 +29,10 @@ export function sequenceConverter(
 
   return (cells, kind, fromSummary) => {
     const column = candidates.first(cells);
-    if (column < 0 && fromSummary === undefined) return NaN;
-    // A table may use the name for something else, such as a flag.
-    const isOdd = role === 'ack' && Number.isNaN(cells.usualInteger(column));
-    if (isOdd && !/^\d+(\.0)?$/.test(cells.text(column))) return NaN;
-    const isDccp = kind === KindCode.Request || kind === KindCode.Response;
-    const max = (isDccp ? DCCP_SPACE : TCP_SPACE).size - 1;
-    const value =
-      column < 0 ? summaryInteger(fromSummary ?? '', role, max) : cells.integer(column, role, max);
+    const text = column < 0 ? fromSummary : cells[column];
+    // A table may use the name `ack` for something else, such as a flag.
+    if (text === undefined || (role === 'ack' && !/^\d+(\.0)?$/.test(text))) return NaN;
+    const value = integerIn(text, role, spaceOf(isDccp(kind) ? 'dccp' : 'tcp').size - 1);
     if (value >= (column < 0 ? leastFromWireshark : least[column])) return value;
     // A RST that answers a SYN has sequence number 0 on the wire (RFC 9293, 3.10.7.1).
     if (role === 'seq' && kind !== KindCode.Other) reporter.note(RAW_SEQ_ADVICE);

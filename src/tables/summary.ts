@@ -1,5 +1,4 @@
 // In Wireshark's export the flags, and often the ports, are only in the Info column.
-import { parseInteger } from '../core/text.js';
 import type { Cells } from './cells.js';
 import type { Header } from './header.js';
 
@@ -10,11 +9,6 @@ const INFO =
 export type Summary = Partial<Record<'sport' | 'dport' | 'flags' | 'seq', string>>;
 
 const NOT_NEEDED: Summary = {};
-
-export function summaryInteger(text: string, what: string, max: number): number {
-  const value = /^\d{1,15}$/.test(text) ? Number(text) : NaN;
-  return value <= max ? value : parseInteger(what, text, 0, max);
-}
 
 /** Gives null for a row that needs a summary and has none of TCP or DCCP. */
 export function summaryConverter(header: Header): (cells: Cells) => Summary | null {

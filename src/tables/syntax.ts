@@ -6,6 +6,8 @@ export type Emit = (header: Header, cells: Cells, line: number) => void;
 
 /** One way of writing records down as lines of text. */
 export interface Syntax {
+  /** Shows the lines that are about to come, for a syntax that is quicker on many at once. */
+  preview?(lines: readonly string[], firstNumber: number): void;
   line(text: string, number: number): void;
   end?(): void;
 }

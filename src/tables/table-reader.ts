@@ -32,7 +32,10 @@ export class TableReader implements Reader<string> {
   private readonly choices: ColumnChoice[];
   private syntax: Syntax | undefined;
   private readonly titles: Line[] = [];
-  private readonly lines = new LineSplitter((text, number) => this.takeLine(text, number));
+  private readonly lines = new LineSplitter(
+    (text, number) => this.takeLine(text, number),
+    (lines, firstNumber) => this.syntax?.preview?.(lines, firstNumber),
+  );
 
   constructor(options: ReadOptions) {
     const warn = sayingOnce((message) => options.reporter.warn(message));

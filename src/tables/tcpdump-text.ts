@@ -1,14 +1,11 @@
 // What tcpdump prints. With -v, -X or a tunnel, one packet takes several lines.
 import { SecseqError } from '../core/errors.js';
 import { quote } from '../core/text.js';
-import { Cells } from './cells.js';
 import { mapColumns } from './columns.js';
 import { Header } from './header.js';
-import { memoize } from './memoize.js';
-import { Char, backTo, skipDigits } from './scan.js';
 import type { Emit, Syntax } from './syntax.js';
 
-const NAMES = 'src sport dst dport seq_raw ack_raw mss tsecr flags kind frame time'.split(' ');
+const NAMES = 'frame time src sport dst dport flags kind seq_raw ack_raw mss tsecr'.split(' ');
 const HEADER = new Header(NAMES, mapColumns(NAMES, []) ?? {});
 
 /** An optional packet number (-#), then the time in any of the -t styles. */
@@ -16,13 +13,10 @@ const STAMP = /^ {0,8}(?:\d+ +)??((?:\d{4}-\d\d-\d\d )?\d+:\d\d:\d\d\.\d+|\d+\.\
 const BANNER = /^(tcpdump: |reading from file|listening on|dropped privs|\^C|\d+ packets? )/;
 /** Few lines have one of these, so the others are spared a search for each. */
 const RARE = /VXLAN|OTV|ICMP|DCCP|: tcp \d/;
-/** Looks back from the colon for two ends in numbers. */
-const NUMERIC_ENDS =
-  /(?<= (?:[\d.]+|[\da-f]*:[\da-f:]*)\.\d+ > (?:[\d.]+|[\da-f]*:[\da-f:]*)\.\d+)/y;
-const FLAGS = /: Flags \[([^\]]*)\](?:, | \[)/y;
-const knownFlags = memoize((flags) => flags.replace(/none|e/, ''));
-/** Each ends in the first digit of its number. */
-const NUMBERS = [/ seq \d/g, / ack \d/g, /\bmss \d/g, / ecr \d/g];
+const NUMERIC_END = String.raw`([\d.]+|[\da-f]*:[\da-f:]*)\.(\d+)`;
+/** Looks back from where it is started. */
+const NUMERIC_ENDS = new RegExp(`(?<= ${NUMERIC_END} > ${NUMERIC_END})`, 'y');
+const NUMBERS = [/ seq (\d+)/, / ack (\d+)/, /\bmss (\d+)/, / ecr (\d+)/];
 
 export function looksLikeTcpdump(text: string): boolean {
   const start = text.slice(0, 400);
@@ -42,47 +36,22 @@ function splitEndpoint(text: string): [string, string] {
   );
 }
 
-/** After an extension header or AH, the ports stand apart: `a > b: DSTOPT 36951 > 80`. */
-function endsIn(text: string): string[] {
-  const words = text.split(/\s+/);
+/** The addresses and ports that stand before `colon`, if there are any. */
+function endsBefore(text: string, colon: number): string[] | null {
+  NUMERIC_ENDS.lastIndex = colon;
+  const usual = NUMERIC_ENDS.exec(text);
+  if (usual) return usual.slice(1);
+  const words = text.slice(0, colon).split(/\s+/);
   const [from, arrow, to] = words.slice(-3);
+  if (arrow !== '>') return null;
   const outer = words.lastIndexOf('>', -3);
-  if (outer < 1 || !/^[\w-]+$/.test(to)) return [from, arrow, to];
-  const port = /[\w-]*$/.exec(from)?.[0];
-  return [`${words[outer - 1]}.${port}`, arrow, `${words[outer + 1].replace(/:$/, '')}.${to}`];
-}
-
-function from(index: number, pattern: RegExp): RegExp {
-  pattern.lastIndex = index;
-  return pattern;
-}
-
-/** A tunnel's inner packet comes last. Searching forwards is several times as fast. */
-function lastFlagsIn(text: string): number {
-  let last = -1;
-  for (let at; (at = text.indexOf(': Flags [', last + 1)) >= 0;) last = at;
-  return last;
-}
-
-/** Adds the addresses and ports that stand before `colon`, if there are any. */
-function addEnds(cells: Cells, text: string, colon: number): boolean {
-  if (!from(colon, NUMERIC_ENDS).test(text)) {
-    const [source, arrow, target] = endsIn(text.slice(0, colon));
-    if (arrow !== '>') return false;
-    for (const cell of [source, target].flatMap(splitEndpoint)) cells.addText(cell);
-    return true;
-  }
-  const arrow = backTo(Char.Space, cells.codes, colon) - 1;
-  for (const end of [arrow - 1, colon]) {
-    const dot = backTo(Char.Dot, cells.codes, end);
-    cells.addSpan(backTo(Char.Space, cells.codes, dot), dot);
-    cells.addSpan(dot + 1, end);
-  }
-  return true;
+  if (outer < 1 || !/^[\w-]+$/.test(to)) return [from, to].flatMap(splitEndpoint);
+  // After an extension header or AH, the ports stand apart: `a > b: DSTOPT 36951 > 80`.
+  const source = `${words[outer - 1]}.${/[\w-]*$/.exec(from)?.[0]}`;
+  return [source, `${words[outer + 1].replace(/:$/, '')}.${to}`].flatMap(splitEndpoint);
 }
 
 export class TcpdumpText implements Syntax {
-  private readonly cells = new Cells();
   private frame = 0;
   private time = '';
   private hasStamps = false;
@@ -101,28 +70,19 @@ export class TcpdumpText implements Syntax {
     this.isIcmp ||= isRare && /\bICMP6?[, ]/.test(text);
     if (isRare && / > \S+: tcp \d+$/.test(text))
       throw new SecseqError('tcpdump -q prints no TCP flags; run it without -q');
-    const colon = Math.max(lastFlagsIn(text), isRare ? text.indexOf(': DCCP') : -1);
+    const colon = Math.max(text.lastIndexOf(': Flags ['), isRare ? text.indexOf(': DCCP') : -1);
     if (colon < 0 || this.isIcmp) return;
 
-    const flags = from(colon, FLAGS).exec(text)?.[1] ?? '';
-    const kind = (isRare && /DCCP-(Request|Response)/.exec(text.slice(colon))?.[1]) || '';
-    const { cells } = this;
-    cells.load(text);
-    if (!(flags || kind) || !addEnds(cells, text, colon)) return;
-    for (const pattern of NUMBERS) {
-      const start = from(colon, pattern).test(text) ? pattern.lastIndex - 1 : text.length;
-      cells.addSpan(start, skipDigits(cells.codes, start));
-    }
+    const rest = text.slice(colon);
+    const flags = /^: Flags \[([^\]]*)\](?:, | \[)/.exec(rest)?.[1] ?? '';
+    const kind = (isRare && /DCCP-(Request|Response)/.exec(rest)?.[1]) || '';
+    const ends = (flags || kind) && endsBefore(text, colon);
+    if (!ends) return;
+    const numbers = NUMBERS.map((pattern) => pattern.exec(rest)?.[1] ?? '');
     // Without -S, only the first two segments have their numbers printed in full.
-    if (!flags.includes('S') && !kind && Number(cells.text(NAMES.indexOf('ack_raw'))) < 65536) {
-      cells.length = NAMES.indexOf('seq_raw');
-      while (cells.length <= NAMES.indexOf('tsecr')) cells.addSpan(0, 0);
-    }
-    cells.addText(knownFlags(flags));
-    cells.addText(kind);
-    cells.addText(String(this.frame));
-    cells.addText(this.time);
-    this.emit(HEADER, cells, number);
+    if (!flags.includes('S') && !kind && Number(numbers[1]) < 65536) numbers.fill('');
+    const cells = [String(this.frame), this.time, ...ends, flags.replace(/none|e/, ''), kind];
+    this.emit(HEADER, cells.concat(numbers), number);
   }
 
   /** Notes the number and time of a packet that starts on this line. */

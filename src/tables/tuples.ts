@@ -4,12 +4,12 @@ import { quote } from '../core/text.js';
 import { sameAddress, type Address, type Tuple } from '../inet/address.js';
 import { makeTuple, needsPort, parseAddress, parseEndpoint, parsePort } from '../inet/parse.js';
 import type { Endpoint } from '../inet/parse.js';
-import { innermost, type Cells } from './cells.js';
+import { innermost, integerIn, type Cells } from './cells.js';
 import { COLUMNS_HINT } from './columns.js';
 import type { Candidates, Header } from './header.js';
 import { memoize } from './memoize.js';
-import { Char, ScannedEndpoint, backTo } from './scan.js';
-import { summaryInteger, type Summary } from './summary.js';
+import type { Summary } from './summary.js';
+import { usualEndpoint } from './usual-endpoint.js';
 
 const TUNNEL_HINT =
   'if this is a tunnel, replay the capture itself; otherwise pick one with --columns';
@@ -24,12 +24,8 @@ export function parseEndpointCell(cell: string): Endpoint {
 
 const unusualEndpoint = memoize(parseEndpointCell);
 
-function endpointIn(cells: Cells, column: number, scanned: ScannedEndpoint): Endpoint {
-  const { codes } = cells;
-  const end = cells.ends[column];
-  if (scanned.scan(codes, cells.starts[column], end)) return scanned;
-  const inner = Math.max(cells.starts[column], backTo(Char.Comma, codes, end) + 1);
-  return scanned.scan(codes, inner, end) ? scanned : unusualEndpoint(innermost(cells.text(column)));
+function endpointIn(cell: string): Endpoint {
+  return usualEndpoint(cell) ?? usualEndpoint(innermost(cell)) ?? unusualEndpoint(innermost(cell));
 }
 
 /** The columns of the source, or of the destination. */
@@ -40,7 +36,6 @@ class EndColumns {
   readonly addresses: Candidates;
   readonly hasPortColumn: boolean;
   private readonly ports: Candidates;
-  private readonly scanned = new ScannedEndpoint();
 
   constructor(
     private readonly header: Header,
@@ -61,12 +56,11 @@ class EndColumns {
 
   read(cells: Cells, portColumn: number, fromSummary?: string): void {
     const column = this.addressColumn(cells);
-    const { address, port: own } = endpointIn(cells, column, this.scanned);
-    let port = own;
-    if (portColumn >= 0) port = cells.integer(portColumn, 'port', 65535);
-    else if (fromSummary !== undefined) port = summaryInteger(fromSummary, 'port', 65535);
+    const { address, port: own } = endpointIn(cells[column]);
+    const stated = portColumn < 0 ? fromSummary : cells[portColumn];
+    const port = stated === undefined ? own : integerIn(stated, 'port', 65535);
     if (port === null || (own !== null && own !== port))
-      throw this.badPort(innermost(cells.text(column)), port);
+      throw this.badPort(innermost(cells[column]), port);
     this.address = address;
     this.port = port;
   }
@@ -87,9 +81,9 @@ class EndColumns {
   /** Beside an address, a second column such as "Client" may hold a name. */
   private chooseAddress(cells: Cells): number {
     const filled = this.addresses.filled(cells);
-    const likely = filled.filter((i) => /^[\d.,]+$|:/.test(cells.text(i)));
+    const likely = filled.filter((i) => /^[\d.,]+$|:/.test(cells[i]));
     const [first, ...others] = likely.length > 0 ? likely : filled;
-    const addressIn = (i: number): Address => endpointIn(cells, i, new ScannedEndpoint()).address;
+    const addressIn = (i: number): Address => endpointIn(cells[i]).address;
     const rival = others.find((i) => !sameAddress(addressIn(first), addressIn(i)));
     if (rival !== undefined) throw this.conflict(cells, [first, rival], TUNNEL_HINT);
     return first;
@@ -97,17 +91,17 @@ class EndColumns {
 
   private refuseRivalPorts(cells: Cells): void {
     const [first, ...others] = this.ports.filled(cells);
-    const rival = others.find((i) => cells.text(i) !== cells.text(first));
+    const rival = others.find((i) => cells[i] !== cells[first]);
     if (rival !== undefined) throw this.conflict(cells, [first, rival], COLUMNS_HINT);
   }
 
   private conflict(cells: Cells, columns: number[], advice: string): SecseqError {
-    const [a, b] = columns.map((i) => `${quote(cells.text(i))} in ${quote(this.header.names[i])}`);
+    const [a, b] = columns.map((i) => `${quote(cells[i])} in ${quote(this.header.names[i])}`);
     return new SecseqError(`cannot tell which counts, ${a} or ${b}; ${advice}`);
   }
 }
 
-/** Gives null for a row whose port cells are both empty. The next row overwrites the addresses. */
+/** Gives null for a row whose port cells are both empty. */
 export function tupleConverter(header: Header): (cells: Cells, summary: Summary) => Tuple | null {
   const [source, target] = [
     new EndColumns(header, 'source'),

@@ -3,13 +3,13 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseInteger } from '../../src/core/text.js';
 import { parseIsoTime, toNanoseconds } from '../../src/inet/time.js';
-import { Cells } from '../../src/tables/cells.js';
+import { integerIn } from '../../src/tables/cells.js';
 import { Header } from '../../src/tables/header.js';
 import { JsonLines } from '../../src/tables/json-lines.js';
-import { ScannedEndpoint } from '../../src/tables/scan.js';
-import { cut, split } from '../../src/tables/split.js';
+import { split, splitAll } from '../../src/tables/split.js';
 import { timeConverter } from '../../src/tables/times.js';
 import { parseEndpointCell } from '../../src/tables/tuples.js';
+import { usualEndpoint } from '../../src/tables/usual-endpoint.js';
 import { listener } from '../support/files.js';
 
 const check = (arbitrary, holds) =>
@@ -35,12 +35,6 @@ function outcome(work) {
   }
 }
 
-function scanEndpoint(text) {
-  const { codes, ends } = new Cells().set([text]);
-  const scanned = new ScannedEndpoint();
-  return scanned.scan(codes, 0, ends[0]) ? { address: scanned.address, port: scanned.port } : null;
-}
-
 test('addresses and ports', () => {
   const port = fc.nat(70000);
   const address = fc.oneof(fc.ipV4(), fc.ipV6(), joined(fc.constant('::ffff:'), fc.ipV4()));
@@ -51,23 +45,23 @@ test('addresses and ports', () => {
     madeOf(['::', ':', ':', '0', '1', 'ffff', 'A', '.'], 16),
   );
   check(fc.oneof(endpoint, withTypo(endpoint, '.:[]0fg %')), (text) => {
-    const scanned = scanEndpoint(text);
+    const scanned = usualEndpoint(text);
     if (scanned) expect(scanned).toEqual(parseEndpointCell(text));
   });
   const usual = ['192.0.2.1', '192.0.2.1:80', '::1.80', '[2001:DB8::]:80', '::ffff:192.0.2.1'];
-  expect(usual.map(scanEndpoint)).toEqual(usual.map(parseEndpointCell));
+  expect(usual.map(usualEndpoint)).toEqual(usual.map(parseEndpointCell));
 });
 
 test('integers', () =>
   check(withTypo(joined(digits(0, 17), fc.constantFrom('', '.0')), '.,-xe0'), (text) => {
-    expect(outcome(() => new Cells().set([text]).integer(0, 'seq', 2 ** 48))).toBe(
+    expect(outcome(() => integerIn(text, 'seq', 2 ** 48))).toBe(
       outcome(() => parseInteger('seq', text, 0, 2 ** 48)),
     );
   }));
 
 function timeIn(column, text) {
   const convert = timeConverter(new Header([column], { time: [0] }), { reporter: listener() });
-  const { seconds, nanoseconds } = convert(new Cells().set([text]));
+  const { seconds, nanoseconds } = convert([text]);
   return BigInt(seconds) * 10n ** 9n + BigInt(nanoseconds);
 }
 
@@ -101,14 +95,13 @@ test('times in ISO 8601', () => {
   });
 });
 
-test.each([',', '\t', 1, 2] as const)('cells parted by %j', (separator) => {
-  const cells = new Cells();
-  check(madeOf([...',,\t  ""\'=1a\u00a0\ufeffé😀', '","'], 12), (line) => {
-    if (cut(line, separator, cells))
-      expect({ cells: cells.texts(), isOpen: false }).toEqual(split(line, separator));
+test.each([',', '\t'])('cells parted by %j', (separator) => {
+  const line = madeOf([...',,\t  "\'=1a\u00a0é😀', '"b"', '"c,d"'], 8);
+  check(fc.array(line, { maxLength: 3 }), (lines) => {
+    for (const [i, cells] of splitAll(lines, separator).entries())
+      expect({ cells, isOpen: false }).toEqual(split(lines[i], separator));
   });
-  const tidy = ['1', '"a"', '2'].join(typeof separator === 'string' ? separator : '  ');
-  expect([cut(tidy, separator, cells), cells.texts()]).toEqual([true, ['1', 'a', '2']]);
+  expect(splitAll([`1${separator}"a"`, '2'], separator)).toEqual([['1', 'a'], ['2']]);
 });
 
 test('members of JSON', () => {
@@ -128,15 +121,18 @@ test('members of JSON', () => {
     );
 
   let roles;
-  const reader = new JsonLines([], ({ names, columns }, cells) => {
+  const emit = ({ names, columns }, cells) => {
     const named = Object.values(columns).flat();
-    roles = Object.fromEntries(named.map((i) => [names[i], cells.text(i)]));
-  });
-  const read = (line) => outcome(() => (reader.line(line, 1), roles));
-  const asPlain = (result) => (typeof result === 'string' ? 'refused' : result);
-  check(fc.oneof(object, withTypo(object, '{}",:\\\t0')), (line) => {
-    fc.pre(line.startsWith('{"src"') && line.endsWith('}'));
-    // A list of objects always goes to JSON.parse.
-    expect(asPlain(read(line))).toEqual(asPlain(read(`[${line}]`)));
-  });
+    roles = Object.fromEntries(named.map((i) => [names[i], cells[i]]));
+  };
+  check(
+    object.chain((text) => fc.tuple(fc.constant(text), withTypo(fc.constant(text), '{}",:\\\t0'))),
+    (lines) => {
+      const reader = new JsonLines([], emit);
+      const read = (by, line) => outcome(() => ((roles = null), by.line(line, 1), roles));
+      // A new reader has no pattern yet, and so parses the line.
+      for (const line of [lines[0], ...lines])
+        expect(read(reader, line)).toEqual(read(new JsonLines([], emit), line));
+    },
+  );
 });
