@@ -35,11 +35,13 @@ export const ALU32: Alu32 = {
 };
 
 const MASK64 = 2n ** 64n - 1n;
+/** BigInt(bits) costs more than the shift that needs it. */
+const SHIFTS = Array.from({ length: 65 }, (_, bits) => BigInt(bits));
 
 export const ALU64: Alu<bigint> = {
   word: (value) => value,
   value: (word) => word,
   add: (a, b) => (a + b) & MASK64,
   xor: (a, b) => a ^ b,
-  rotl: (word, bits) => ((word << BigInt(bits)) & MASK64) | (word >> BigInt(64 - bits)),
+  rotl: (word, bits) => ((word << SHIFTS[bits]) & MASK64) | (word >> SHIFTS[64 - bits]),
 };

@@ -7,6 +7,7 @@ export type ChaChaRounds = 8 | 12 | 20;
 
 export const CHACHA_BLOCK_BYTES = 64;
 export const CHACHA_CONSTANT: Uint8Array = utf8('expand 32-byte k');
+const CONSTANT_WORDS = bytesToWords(CHACHA_CONSTANT, 'little');
 
 export function parseRounds(value: unknown): ChaChaRounds {
   const rounds = Number(value);
@@ -16,7 +17,7 @@ export function parseRounds(value: unknown): ChaChaRounds {
 
 /** The standard constants, eight key words, and a counter and nonce of zero. */
 export function chachaState(key: readonly number[]): number[] {
-  return [...bytesToWords(CHACHA_CONSTANT, 'little'), ...key, 0, 0, 0, 0];
+  return [...CONSTANT_WORDS, ...key, 0, 0, 0, 0];
 }
 
 /** Moves to the next block. Linux's counter carries from word 12 into word 13 only. */
