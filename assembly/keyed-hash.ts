@@ -3,12 +3,12 @@
 // A program is 160 bytes:
 //    0  algorithm     4  input length     16  byte map, from input position to record position
 //   64  key words    96  for SHA-1, the block that the input is laid over
-import { keystream } from './chacha';
+import { chacha, keystream } from './chacha';
 import { jhash } from './jhash';
 import { md5Compress } from './md5';
 import { RECORD_BYTES, Record } from './record';
 import { sha1Compress } from './sha1';
-import { absorbHalfWords, absorbWords, siphash } from './siphash';
+import { absorbHalfWords, absorbWords, siphash, siphash128 } from './siphash';
 import { transpose } from './words';
 
 export { MD5_SINES } from './md5';
@@ -90,7 +90,18 @@ export function hashRecords(program4: usize, program6: usize, count: i32): void 
 }
 
 export function chachaBlocks(count: i32, rounds: i32): void {
-  keystream(STATE, BUFFER, count, rounds);
+  if (count == 1) chacha<u32>(STATE, BUFFER, rounds);
+  else keystream(STATE, BUFFER, count, rounds);
+}
+
+/** The key is in STATE, and the result replaces it. */
+export function sipHash(length: i32, perWord: i32, final: i32, outputWords: i32): void {
+  if (outputWords == 2) siphash128(STATE, BUFFER, length, perWord, final);
+  else store<u64>(STATE, siphash(STATE, BUFFER, length, perWord, final));
+}
+
+export function md5Block(): void {
+  md5Compress<u32>(STATE, BUFFER);
 }
 
 export function sipAbsorb(words: i32, rounds: i32): void {

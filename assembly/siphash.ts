@@ -50,6 +50,24 @@ export function absorbWords(state: usize, message: usize, words: i32, perWord: i
   sip(state, message, words, 0, perWord, 0);
 }
 
+const WIDE_STATE = memory.data(32, 16);
+const NO_WORD = memory.data(8, 8);
+
+@inline function mixIn(address: usize, word: u64): void { store<u64>(address, load<u64>(address) ^ word); }
+
+/** The 128-bit mode, whose result replaces the key. The last word is written to the message. */
+export function siphash128(key: usize, message: usize, length: i32, perWord: i32, final: i32): void {
+  const v = WIDE_STATE;
+  v128.store(v, v128.xor(v128.load(key), i64x2(0x736f6d6570736575, 0x646f72616e646f6d ^ 0xee)));
+  v128.store(v, v128.xor(v128.load(key), i64x2(0x6c7967656e657261, 0x7465646279746573)), 16);
+  store<u64>(message + (length & ~7), lastWord(message, length));
+  absorbWords(v, message, (length >> 3) + 1, perWord);
+  mixIn(v + 16, 0xee);
+  store<u64>(key, sip(v, NO_WORD, 1, 0, final, 0));
+  mixIn(v + 8, 0xdd);
+  store<u64>(key, sip(v, NO_WORD, 1, 0, final, 0), 8);
+}
+
 /** `words` message words, each followed by `rounds` rounds. v0 to v3 lie 8 bytes apart. */
 @inline
 export function absorbHalfWords(

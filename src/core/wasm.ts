@@ -4,7 +4,8 @@ import { fromBase64 } from './bytes.js';
 import { CHACHA_BLOCK_BYTES, advanceCounter, type ChaChaRounds } from './chacha.js';
 import { WASM_BASE64 } from './keyed-hash.generated.js';
 import { MD5_SINES } from './md5.js';
-import type { SipVariant } from './siphash.js';
+import type { Primitives } from './primitives.js';
+import { sipHash, type SipVariant } from './siphash.js';
 
 /** What all our WebAssembly modules export. */
 interface CommonExports {
@@ -45,6 +46,8 @@ interface EngineExports {
   BUFFER: WebAssembly.Global;
   hashRecords: (program4: number, program6: number, count: number) => void;
   chachaBlocks: (count: number, rounds: number) => void;
+  sipHash: (length: number, perWord: number, final: number, outputWords: number) => void;
+  md5Block: () => void;
   sipAbsorb: (words: number, rounds: number) => void;
   halfSipAbsorb: (words: number, rounds: number, ...rotations: number[]) => void;
 }
@@ -89,4 +92,39 @@ export function sipAbsorbBulk(variant: SipVariant, state: bigint[], message: Uin
     else exports.halfSipAbsorb(words, variant.roundsPerWord, ...variant.rotations);
   }
   return [...v];
+}
+
+export function fastPrimitives(): Primitives {
+  const { exports, bytes, words } = wasmEngine();
+  const [state, buffer] = [addressOf(exports.STATE), addressOf(exports.BUFFER)];
+  const hash = new BigUint64Array(bytes.buffer, state, 2);
+  const putWords = (from: readonly number[], address: number): void => {
+    for (let i = 0; i < from.length; i++) words[address / 4 + i] = from[i];
+  };
+  return {
+    sipHash(variant, key, message) {
+      const fits = key.length === 16 && message.length + 8 <= ENGINE_BUFFER_BYTES;
+      if (variant.wordBytes !== 8 || !fits) return sipHash(variant, key, message);
+      bytes.set(key, state);
+      bytes.set(message, buffer);
+      exports.sipHash(
+        message.length,
+        variant.roundsPerWord,
+        variant.finalRounds,
+        variant.outputWords,
+      );
+      return variant.outputWords === 1 ? hash[0] : (hash[1] << 64n) | hash[0];
+    },
+    md5_transform(start, message) {
+      putWords(start, state);
+      putWords(message, buffer);
+      exports.md5Block();
+      return start.map((_, i) => words[state / 4 + i]);
+    },
+    chacha_block(start, rounds) {
+      putWords(start, state);
+      exports.chachaBlocks(1, rounds);
+      return bytes.slice(buffer, buffer + CHACHA_BLOCK_BYTES);
+    },
+  };
 }

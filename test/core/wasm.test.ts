@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { HASH_FUNCTIONS } from '../../src/arch/hash-functions.js';
 import { streamJhash, streamSipHash } from '../../src/arch/hash-stream.js';
 import { ARCH_NAMES, machineFor } from '../../src/arch/machine.js';
@@ -11,8 +11,14 @@ import { jhash } from '../../src/core/jhash.js';
 import { md5_transform } from '../../src/core/md5.js';
 import { SeededStream } from '../../src/core/seeded.js';
 import { sha_transform } from '../../src/core/sha1.js';
-import { HALFSIPHASH_1_3, SIPHASH_1_3, SIPHASH_2_4, sipHash } from '../../src/core/siphash.js';
-import { chachaStream } from '../../src/core/wasm.js';
+import {
+  HALFSIPHASH_1_3,
+  SIPHASH_128,
+  SIPHASH_1_3,
+  SIPHASH_2_4,
+  sipHash,
+} from '../../src/core/siphash.js';
+import { chachaStream, fastPrimitives } from '../../src/core/wasm.js';
 import { loadWorkloads } from '../../src/core/workloads.js';
 import { ext4fs_dirhash } from '../../src/fs/dirhash.js';
 
@@ -27,6 +33,43 @@ test.each([8, 12, 20])(
     expect(toHex(concat(pieces))).toBe(toHex(concat(blocks).subarray(0, length)));
   },
 );
+
+describe('each fast primitive equals the reference', () => {
+  const fast = fastPrimitives();
+  const words = (length) => fc.array(fc.nat(0xffffffff), { minLength: length, maxLength: length });
+
+  test.each([SIPHASH_2_4, SIPHASH_1_3, SIPHASH_128, HALFSIPHASH_1_3])('$title', (variant) => {
+    const keys = fc.uint8Array({
+      minLength: 2 * variant.wordBytes,
+      maxLength: 2 * variant.wordBytes,
+    });
+    const agree = (key, message) =>
+      fast.sipHash(variant, key, message) === sipHash(variant, key, message);
+    fc.assert(fc.property(keys, fc.uint8Array({ maxLength: 300, size: 'max' }), agree));
+  });
+
+  test('SipHash of the longest message that fits the buffer, and of one that does not', () => {
+    const random = new SeededStream('test', 'long messages');
+    for (const length of [65528, 65529]) {
+      const inputs = [SIPHASH_128, random.bytes(16), random.bytes(length)] as const;
+      expect(fast.sipHash(...inputs)).toBe(sipHash(...inputs));
+    }
+  });
+
+  test('MD5', () =>
+    fc.assert(
+      fc.property(words(4), words(16), (state, message) => {
+        expect(fast.md5_transform(state, message)).toEqual(md5_transform(state, message));
+      }),
+    ));
+
+  test('ChaCha', () =>
+    fc.assert(
+      fc.property(words(16), fc.constantFrom(8, 12, 20), (state, rounds) => {
+        expect(fast.chacha_block(state, rounds)).toEqual(chacha_block(state, rounds));
+      }),
+    ));
+});
 
 test('streaming any split of a message equals hashing it whole', () => {
   const names = Object.keys(HASH_FUNCTIONS).filter((name) => HASH_FUNCTIONS[name].anyLength);
