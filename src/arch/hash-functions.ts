@@ -6,6 +6,7 @@ import {
   constantLengthMessage,
   hsiphashVariant,
   runSipHash,
+  standardKey,
   type SipHashLibrary,
 } from './siphash.js';
 import {
@@ -21,6 +22,7 @@ import { SecseqError } from '../core/errors.js';
 import { lowBits } from '../core/integers.js';
 import { jhash } from '../core/jhash.js';
 import { MD5_INITIAL_STATE, md5_transform } from '../core/md5.js';
+import type { Primitives } from '../core/primitives.js';
 import { SHA1_INITIAL_STATE, sha_transform } from '../core/sha1.js';
 import {
   HALFSIPHASH_1_3,
@@ -35,6 +37,8 @@ import { parseUint32, parseUint64 } from '../core/text.js';
 export interface HashJob {
   readonly machine: Machine;
   readonly library: SipHashLibrary | null;
+  /** To run in place of the machine's own routines, whose loads are then not reported. */
+  readonly primitives?: Primitives;
   /** Default: the bytes 0, 1, 2 and so on, as in SipHash's published vectors. */
   readonly key?: Uint8Array;
   readonly data: Uint8Array;
@@ -76,13 +80,17 @@ export function keyFor(variant: SipVariant, key: Uint8Array | undefined): Uint8A
 }
 
 function sipFunction(variant: (machine: Machine) => SipVariant, resultBytes: number): HashFunction {
-  const run = ({ machine, library, key, data, offset }: HashJob): HashResult => {
+  const run = ({ machine, library, primitives, key, data, offset }: HashJob): HashResult => {
     const chosen = variant(machine);
+    if (primitives) {
+      const standard = standardKey(machine, chosen, keyFor(chosen, key));
+      return integerResult(primitives.sipHash(chosen, standard, data), resultBytes);
+    }
     const { value, routine, loads } = runSipHash(machine, chosen, keyFor(chosen, key), data, {
       library: library ?? undefined,
       offset,
     });
-    return { ...integerResult(value, resultBytes), routine, loads };
+    return { routine, loads, ...integerResult(value, resultBytes) };
   };
   return { run, variant, resultBytes, anyLength: true };
 }

@@ -62,6 +62,11 @@ export function runSipHash(
   return { value, routine, loads: memory.loads };
 }
 
+/** The key with which the standard function gives this machine's results. */
+export function standardKey(machine: Machine, variant: SipVariant, key: Uint8Array): Uint8Array {
+  return machine.order === 'big' ? swapWords(key, variant.wordBytes) : key;
+}
+
 /** The message that siphash_Nu32() (size 4) or siphash_Nu64() (size 8) makes of its arguments. */
 export function argumentBytes(size: 4 | 8, values: readonly (number | bigint)[]): Uint8Array {
   return concat(values.map((value) => uintToBytes(value, size, 'little')));

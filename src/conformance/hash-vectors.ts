@@ -12,13 +12,14 @@ import {
   parseArguments,
   type HashJob,
 } from '../arch/hash-functions.js';
-import { kernelFields, type Fields, type Line, type VectorKind } from './line.js';
+import { joined, kernelFields, type Fields, type Line, type VectorKind } from './line.js';
 
 const FUNCTION_NAMES = keysOf(HASH_FUNCTIONS);
 
 function inputOf(fn: string, line: Line): Partial<HashJob> {
   const { args } = HASH_FUNCTIONS[fn];
-  if (args) return { data: parseArguments('args', args[0], line.list('args')) };
+  if (args?.[0] === 4) return { data: wordsToBytes(line.words('args'), 'little') };
+  if (args) return { data: parseArguments('args', 8, line.list('args')) };
   switch (fn) {
     case 'md5_transform':
       return { state: line.words('state'), data: wordsToBytes(line.words('words'), 'little') };
@@ -44,7 +45,7 @@ export const hashes: VectorKind = {
   markers: ['fn'],
   outputs: [],
 
-  solve(line) {
+  solve(line, { primitives }) {
     const fn = oneOf('fn', line.text('fn'), [...FUNCTION_NAMES, 'benchmark-sum']);
     const name =
       fn === 'benchmark-sum'
@@ -54,6 +55,7 @@ export const hashes: VectorKind = {
     const job: HashJob = {
       machine: machineFor(line.has('arch') ? line.text('arch') : undefined),
       library: null,
+      primitives,
       key: hash.variant && line.bytes('key'),
       initval: name.startsWith('jhash') ? line.uint32('initval') : undefined,
       data: new Uint8Array(0),
@@ -62,35 +64,37 @@ export const hashes: VectorKind = {
       return {
         out: benchmarkSum(hash, job, parseInteger('max', line.uint32('max'), 0, 4096)).value,
       };
-    const { value, words } = hash.run({ ...job, ...inputOf(fn, line) });
+    const { value, words } = hash.run(Object.assign(job, inputOf(fn, line)));
     return { out: words ?? value };
   },
 
-  invent(random, { machine, profile }, index) {
+  inventor({ machine, profile }) {
     const names = FUNCTION_NAMES.filter((name) => profile.sipHash ?? name !== 'siphash_const_len');
-    const fn = names[index % names.length];
-    const { variant, args } = HASH_FUNCTIONS[fn];
-    const words = (count: number): number[] => range(count).map(() => random.uint32());
-    const bytes = (count: number): string => toHex(random.bytes(count));
-    const inputs: Record<string, Fields | undefined> = {
-      md5_transform: { state: words(4), words: words(16) },
-      sha_transform: { state: words(5), data: bytes(64) },
-      chacha_block: { rounds: random.pick([8, 12, 20]), state: words(16) },
-      siphash_const_len: {
-        ...kernelFields(profile),
-        len: random.pick([4, 8, 12, 16, 24, 32]),
-        data: bytes(32),
-      },
-    };
-    const integers = args && {
-      args: args[0] === 4 ? words(args[1]) : range(args[1]).map(() => String(random.uint64())),
-    };
-    return {
-      fn,
-      arch: machine.name,
-      key: variant && bytes(2 * variant(machine).wordBytes),
-      initval: fn.startsWith('jhash') ? random.uint32() : undefined,
-      ...(inputs[fn] ?? integers ?? { data: bytes(random.below(65)) }),
+    const kernel = kernelFields(profile);
+    return (random, index) => {
+      const fn = names[index % names.length];
+      const { variant, args } = HASH_FUNCTIONS[fn];
+      const bytes = (count: number): string => toHex(random.bytes(count));
+      const inputs: Record<string, Fields | undefined> = {
+        md5_transform: { state: random.words(4), words: random.words(16) },
+        sha_transform: { state: random.words(5), data: bytes(64) },
+        chacha_block: { rounds: random.pick([8, 12, 20]), state: random.words(16) },
+        siphash_const_len: joined(kernel, {
+          len: random.pick([4, 8, 12, 16, 24, 32]),
+          data: bytes(32),
+        }),
+      };
+      const integers = args && {
+        args:
+          args[0] === 4 ? random.words(args[1]) : range(args[1]).map(() => String(random.uint64())),
+      };
+      return {
+        fn,
+        arch: machine.name,
+        key: variant && bytes(2 * variant(machine).wordBytes),
+        initval: fn.startsWith('jhash') ? random.uint32() : undefined,
+        ...(inputs[fn] ?? integers ?? { data: bytes(random.below(65)) }),
+      };
     };
   },
 };
@@ -122,7 +126,7 @@ export const dirhash: VectorKind = {
     };
   },
 
-  invent(random, _host, index) {
+  inventor: () => (random, index) => {
     const alg = DIRHASH_NAMES[index % DIRHASH_NAMES.length];
     const secret = toHex(random.bytes(16));
     const seed = secret.replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');

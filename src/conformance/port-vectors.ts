@@ -2,7 +2,7 @@
 import { range } from '../core/integers.js';
 import { parseInteger } from '../core/text.js';
 import { PortAllocator } from '../net/port-search.js';
-import { jsonInteger, kernelFields, type VectorKind } from './line.js';
+import { joined, jsonInteger, kernelFields, type VectorKind } from './line.js';
 
 export const ports: VectorKind = {
   markers: ['connects'],
@@ -29,29 +29,30 @@ export const ports: VectorKind = {
     return { connects };
   },
 
-  invent(random, { profile }, index) {
+  inventor({ profile }) {
     const { portSearch, socketPortRange } = profile;
     const { bits } = profile.portHash;
     const hasTable = portSearch.tableSize !== null;
-    const low = index % 2 ? 40000 + random.below(2) : 32768;
-    const high = index % 2 ? low + random.below(12) : 60999;
-    const hashes = range(3).map(() => (bits === 64 ? random.uint64() : BigInt(random.uint32())));
-    const connects = range(12).map(() => ({
-      port_offset: jsonInteger(random.pick(hashes), bits),
-      rand: hasTable ? random.below(8) : undefined,
-      busy: range(Math.min(12, high - low + 1))
-        .filter(() => random.chance(0.6))
-        .map((i) => low + i),
-    }));
-    return {
-      ...kernelFields(profile),
-      low,
-      high,
-      socket_range: (socketPortRange === 1 && index % 4 === 3) || undefined,
-      perturb: hasTable
-        ? Object.fromEntries(hashes.map((hash) => [portSearch.tableIndex(hash), random.uint32()]))
-        : undefined,
-      connects,
+    const [kernel, dozen] = [kernelFields(profile), range(12)];
+    return (random, index) => {
+      const low = index % 2 ? 40000 + random.below(2) : 32768;
+      const high = index % 2 ? low + random.below(12) : 60999;
+      const hashes = [0, 1, 2].map(() => (bits === 64 ? random.uint64() : BigInt(random.uint32())));
+      const lowest = dozen.map((i) => low + i).filter((port) => port <= high);
+      const connects = dozen.map(() => ({
+        port_offset: jsonInteger(random.pick(hashes), bits),
+        rand: hasTable ? random.below(8) : undefined,
+        busy: lowest.filter(() => random.chance(0.6)),
+      }));
+      return joined(kernel, {
+        low,
+        high,
+        socket_range: (socketPortRange === 1 && index % 4 === 3) || undefined,
+        perturb: hasTable
+          ? Object.fromEntries(hashes.map((hash) => [portSearch.tableIndex(hash), random.uint32()]))
+          : undefined,
+        connects,
+      });
     };
   },
 };

@@ -4,12 +4,20 @@ import { concat, requireLength, toHex } from '../core/bytes.js';
 import { CHACHA_CONSTANT, parseRounds } from '../core/chacha.js';
 import { SecseqError } from '../core/errors.js';
 import { lowBits, range } from '../core/integers.js';
+import { REFERENCE_PRIMITIVES } from '../core/primitives.js';
 import { oneOf, parseInteger } from '../core/text.js';
 import { Crng } from '../random/crng.js';
 import { RNG_NAMES, bootRng, type RngName } from '../random/designs.js';
 import { FastKeyErasure } from '../random/fast-key-erasure.js';
 import { wordBytes, type Call, type Environment } from '../random/generator.js';
-import { jsonInteger, type Line, type Fields, type VectorKind } from './line.js';
+import {
+  joined,
+  jsonInteger,
+  type Line,
+  type Fields,
+  type Tuned,
+  type VectorKind,
+} from './line.js';
 import { inventJiffies } from './net-vectors.js';
 
 const STARTS_FROM: Partial<Record<RngName, 'crng_state' | 'key'>> = {
@@ -29,8 +37,7 @@ function callOf(step: Line): Call {
   };
 }
 
-/** Runs the calls, and says how much of the line's `stream` they used. */
-function run(line: Line): { calls: Fields[]; streamUsed: number } {
+function solve(line: Line, { primitives = REFERENCE_PRIMITIVES }: Tuned): Fields {
   const name = oneOf('rng', line.text('rng'), RNG_NAMES);
   const start = STARTS_FROM[name];
   const stream = line.has('stream') ? line.bytes('stream') : new Uint8Array(0);
@@ -40,6 +47,7 @@ function run(line: Line): { calls: Fields[]; streamUsed: number } {
     machine: machineFor(line.text('arch')),
     hz: line.uint32('hz'),
     rounds: start ? parseRounds(line.uint32('rounds')) : 20,
+    primitives,
     draw(_name, length) {
       if (start === 'key') return requireLength('"key"', baseKeys[baseKeys.length - 1], length);
       if (streamUsed + length > stream.length) throw new SecseqError('"stream" ran out');
@@ -60,70 +68,56 @@ function run(line: Line): { calls: Fields[]; streamUsed: number } {
       baseKeys.push(step.bytes('key'));
       return {};
     }
-    if (op === 'bytes')
-      return {
-        out: toHex(
-          rng
-            .pool()
-            .get_random_bytes(parseInteger('len', step.uint32('len'), 0, 2 ** 19), callOf(step))
-            .value,
-        ),
-      };
+    if (op === 'bytes') {
+      const length = parseInteger('len', step.uint32('len'), 0, 2 ** 19);
+      return { out: toHex(rng.pool().get_random_bytes(length, callOf(step)).value) };
+    }
     return {
       out: jsonInteger(rng.words.word(op, callOf(step)).value, 8 * wordBytes(op, env.machine)),
     };
   });
-  return { calls, streamUsed };
+  // The stream must be used up exactly.
+  return { stream: line.has('stream') ? toHex(stream.slice(0, streamUsed)) : undefined, calls };
 }
 
 export const random: VectorKind = {
   markers: ['rng', 'calls'],
   outputs: ['random'],
+  solve,
 
-  solve(line) {
-    const { calls, streamUsed } = run(line);
-    // The stream must be used up exactly.
-    return {
-      stream: line.has('stream') ? toHex(line.bytes('stream').subarray(0, streamUsed)) : undefined,
-      calls,
-    };
-  },
-
-  invent(source, { profile, machine, hz }) {
+  inventor({ profile, machine, hz }) {
     const start = STARTS_FROM[profile.rng];
-    const bytes = (length: number): string => toHex(source.bytes(length));
-    const booted = inventJiffies(source, hz);
-    let jiffies = booted;
-    const calls = range(24).map((): Fields => {
-      jiffies += BigInt(source.below(60 * hz));
-      const op = source.pick([
-        'int',
-        'int',
-        'long',
-        'long',
-        ...(start ? ['bytes'] : []),
-        ...(start === 'key' ? ['reseed'] : []),
-      ]);
-      if (op === 'reseed') return { op, key: bytes(32) };
-      const inputs = {
-        pid: source.below(2 ** 22),
-        jiffies: String(jiffies),
-        cycles: String(lowBits(source.uint64() >> 16n, machine.cycleCounterBits)),
+    const ops = ['int', 'int', 'long', 'long'];
+    if (start) ops.push('bytes');
+    if (start === 'key') ops.push('reseed');
+    return (source) => {
+      const bytes = (length: number): string => toHex(source.bytes(length));
+      const booted = inventJiffies(source, hz);
+      let jiffies = booted;
+      const calls = range(24).map((): Fields => {
+        jiffies += BigInt(source.below(60 * hz));
+        const op = source.pick(ops);
+        if (op === 'reseed') return { op, key: bytes(32) };
+        const inputs = {
+          pid: source.below(2 ** 22),
+          jiffies: String(jiffies),
+          cycles: String(lowBits(source.uint64() >> 16n, machine.cycleCounterBits)),
+        };
+        return {
+          op,
+          cpu: source.below(3),
+          ...(start === 'key' ? {} : inputs),
+          len: op === 'bytes' ? source.below(150) : undefined,
+        };
+      });
+      const common = { rng: profile.rng, arch: machine.name, hz };
+      if (start === 'key') return joined(common, { rounds: 20, key: bytes(32), calls });
+      const pool = start && {
+        rounds: 20,
+        crng_state: toHex(concat([CHACHA_CONSTANT, source.bytes(48)])),
+        seeded_at: String(booted),
       };
-      return {
-        op,
-        cpu: source.below(3),
-        ...(start === 'key' ? {} : inputs),
-        len: op === 'bytes' ? source.below(150) : undefined,
-      };
-    });
-    const common = { rng: profile.rng, arch: machine.name, hz };
-    if (start === 'key') return { ...common, rounds: 20, key: bytes(32), calls };
-    const pool = start && {
-      rounds: 20,
-      crng_state: toHex(concat([CHACHA_CONSTANT, source.bytes(48)])),
-      seeded_at: String(booted),
+      return joined(common, pool, { stream: bytes(24 * 32), calls });
     };
-    return { ...common, ...pool, stream: bytes(24 * 32), calls };
   },
 };

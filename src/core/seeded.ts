@@ -1,45 +1,63 @@
 // All the chance in the model comes from here, so one seed gives one output on every machine.
-import { bytesToWords, uintToBytes, utf8, wordsToBytes } from './bytes.js';
-import { advanceCounter, chachaState, chachaWords } from './chacha.js';
-import { join64, range } from './integers.js';
-import { SIPHASH_128, sipHash } from './siphash.js';
+import { readWord, utf8 } from './bytes.js';
+import { advanceCounter, chachaState } from './chacha.js';
+import { join64, low32 } from './integers.js';
+import { REFERENCE_PRIMITIVES } from './primitives.js';
+import { SIPHASH_128 } from './siphash.js';
 
 /**
  * The ChaCha20 keystream that belongs to a seed and a name. Its key is the SipHash-128, under a
  * zero key, of "seed NUL name", twice over. Streams with different names are independent, so a
  * secret never depends on what else was drawn first.
  */
-export function seededState(seed: string, name: string): number[] {
+export function seededState(
+  seed: string,
+  name: string,
+  { sipHash } = REFERENCE_PRIMITIVES,
+): number[] {
   const digest = sipHash(SIPHASH_128, new Uint8Array(16), utf8(`${seed}\0${name}`));
-  const half = bytesToWords(uintToBytes(digest, 16, 'little'), 'little');
-  return chachaState([...half, ...half]);
+  const half = [0n, 32n, 64n, 96n].map((shift) => low32(digest >> shift));
+  return chachaState(half.concat(half));
 }
 
 export class SeededStream {
   private readonly state: number[];
-  private block: Uint32Array = new Uint32Array(0);
+  private block: Uint8Array = new Uint8Array(0);
   private used = 0;
 
-  constructor(seed: string, name: string) {
-    this.state = seededState(seed, name);
+  constructor(
+    seed: string,
+    name: string,
+    private readonly primitives = REFERENCE_PRIMITIVES,
+  ) {
+    this.state = seededState(seed, name, primitives);
   }
 
   uint32(): number {
-    if (this.used === this.block.length) {
-      this.block = chachaWords(this.state, 20);
-      this.used = 0;
-      advanceCounter(this.state);
-    }
-    return this.block[this.used++];
+    this.refillIfSpent();
+    this.used += 4;
+    return readWord(this.block, this.used - 4, 4, 'little');
   }
 
   uint64(): bigint {
     return join64(this.uint32(), this.uint32());
   }
 
+  words(count: number): number[] {
+    const words: number[] = [];
+    while (words.length < count) words.push(this.uint32());
+    return words;
+  }
+
+  /** The rest of the last word is passed over. */
   bytes(length: number): Uint8Array {
-    const words = range(Math.ceil(length / 4)).map(() => this.uint32());
-    return wordsToBytes(words, 'little').slice(0, length);
+    const bytes = new Uint8Array(length);
+    for (let i = 0; i < length; i++) {
+      this.refillIfSpent();
+      bytes[i] = this.block[this.used++];
+    }
+    this.used = 4 * Math.ceil(this.used / 4);
+    return bytes;
   }
 
   /** From 0 up to but not including `limit`. */
@@ -53,5 +71,12 @@ export class SeededStream {
 
   pick<T>(choices: readonly T[]): T {
     return choices[this.below(choices.length)];
+  }
+
+  private refillIfSpent(): void {
+    if (this.used < this.block.length) return;
+    this.block = this.primitives.chacha_block(this.state, 20);
+    this.used = 0;
+    advanceCounter(this.state);
   }
 }

@@ -9,8 +9,8 @@ import { KERNEL_NAMES } from '../kernel/histories/kernel-names.js';
 import { configureHost } from '../kernel/host-config.js';
 import { Kernel } from '../kernel/kernel.js';
 import { profileOf } from '../kernel/profile.js';
-import { randomRows } from '../kernel/random-calls.js';
 import type { RngName } from '../random/designs.js';
+import { randomRows } from '../sim/random-rows.js';
 import { heading, prose, table, type Block, type Lesson } from './blocks.js';
 
 const compared = (faulty: bigint, right: bigint): string[] => [
@@ -31,9 +31,9 @@ function repeatingBatch(seed: string): Block[] {
     length: 0,
     count: 17,
   } as const;
-  const [draft, merged] = (['batched-draft', 'batched'] as RngName[]).map((rng) => [
-    ...randomRows(kernel, { ...series, rng }),
-  ]);
+  const [draft, merged] = (['batched-draft', 'batched'] as RngName[]).map((rng) =>
+    randomRows(kernel, { ...series, rng }),
+  );
   return [
     heading("E1. Ts'o's draft repeats itself"),
     prose(`It moved its position along the batch, but always copied from the start. It was a sketch for a benchmark, and

@@ -6,9 +6,9 @@ import { DEFAULT_TIME_NS } from '../kernel/clock.js';
 import { cookieMss } from '../kernel/cookie-exchange.js';
 import { configureHost } from '../kernel/host-config.js';
 import { Kernel } from '../kernel/kernel.js';
-import { randomRows } from '../kernel/random-calls.js';
 import { compileLayout } from '../net/hash-input.js';
 import { sequenceClock } from '../net/secure-seq.js';
+import { randomRows } from '../sim/random-rows.js';
 import { traceSipHash } from './siphash.js';
 import { counterSource } from './why.js';
 
@@ -126,19 +126,17 @@ const cookieLife: Maker = (kernel, chance) => {
 
 const refills: Maker = (kernel, chance) => {
   const count = 41 + chance.below(60);
-  const rows = [
-    ...randomRows(kernel, {
-      rng: 'batched',
-      op: 'long',
-      count,
-      rounds: 20,
-      length: 0,
-      startNs: NOW,
-      intervalNs: 1,
-      cpus: 1,
-      pid: 1,
-    }),
-  ];
+  const rows = randomRows(kernel, {
+    rng: 'batched',
+    op: 'long',
+    count,
+    rounds: 20,
+    length: 0,
+    startNs: NOW,
+    intervalNs: 1,
+    cpus: 1,
+    pid: 1,
+  });
   return {
     title: 'The price of a batch',
     question: `On x86_64, one CPU of a fresh 4.11 calls get_random_long() ${count} times. How many ChaCha blocks does that take?`,

@@ -2,9 +2,10 @@ import { range } from '../core/integers.js';
 import { formatDuration } from '../inet/time.js';
 import { compromiseKernel } from '../kernel/compromise.js';
 import type { Kernel } from '../kernel/kernel.js';
-import { randomRows, type RandomSeries } from '../kernel/random-calls.js';
+import type { RandomSeries } from '../kernel/random-calls.js';
 import { ATTACKERS, type Attacker } from '../random/compromise.js';
 import { PROSE_NOTICE, RNG_NAMES, byteDesign, isProse, type RngName } from '../random/designs.js';
+import { randomRows } from '../sim/random-rows.js';
 import { heading, panels, prose, table, type Block, type Lesson, type Panel } from './blocks.js';
 
 const HOW: Record<RngName, string> = {
@@ -33,7 +34,7 @@ const marked = (name: RngName): string => (isProse(name) ? `${name}*` : name);
 function seriesPanel(kernel: Kernel, series: RandomSeries): Panel {
   const design = series.rng ?? kernel.profile.rng;
   const rng = series.op === 'bytes' ? byteDesign(design) : design;
-  const rows = [...randomRows(kernel, series)];
+  const rows = randomRows(kernel, series);
   const elapsed = (timeNs: string): string =>
     formatDuration(Number(BigInt(timeNs) - series.startNs));
   const events = range(Math.min(series.cpus, 8)).map((cpu): [string, string] => [

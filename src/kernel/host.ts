@@ -21,7 +21,7 @@ import { BEHAVIOURS } from './histories/index.js';
 import { checkOptionNames, configureHost, type HostOptions } from './host-config.js';
 import { Kernel } from './kernel.js';
 import { describeBehaviour, type BehaviourRow } from './profile.js';
-import { DEFAULT_PID, callAt, randomEnvironment } from './random-calls.js';
+import { DEFAULT_PID, TimedCall, randomEnvironment } from './random-calls.js';
 
 export interface When {
   /** Nanoseconds since 1970, or ISO 8601. Default: the instant of the host's clock. */
@@ -204,7 +204,7 @@ export class Host {
       parseUint32('cpu', call.cpu ?? 0),
       parseUint32('pid', call.pid ?? DEFAULT_PID),
     ];
-    return callAt(this.model, this.timeOf(call), cpu, pid);
+    return new TimedCall(this.model, this.timeOf(call), cpu, pid);
   }
 
   private timeOf({ time }: When): bigint {

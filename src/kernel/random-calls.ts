@@ -1,11 +1,12 @@
 // A kernel's random numbers over simulated time.
-import { toHex } from '../core/bytes.js';
 import type { ChaChaRounds } from '../core/chacha.js';
 import { MissingError } from '../core/errors.js';
 import { lowBits } from '../core/integers.js';
+import { REFERENCE_PRIMITIVES, type Primitives } from '../core/primitives.js';
 import { SeededStream } from '../core/seeded.js';
-import { bootRng, type RngName } from '../random/designs.js';
-import type { Call, Environment, RandomEvent, WordOp } from '../random/generator.js';
+import { bootRng, type Rng, type RngName } from '../random/designs.js';
+import type { Call, Environment, WordOp } from '../random/generator.js';
+import type { Clock } from './clock.js';
 import type { Kernel } from './kernel.js';
 
 export const DEFAULT_PID = 1000;
@@ -13,24 +14,44 @@ export const DEFAULT_PID = 1000;
 /** The modelled CPU runs at 3 GHz. */
 const CYCLES_PER_NS = 3n;
 
-export function randomEnvironment(kernel: Kernel, rounds: ChaChaRounds = 20): Environment {
+export function randomEnvironment(
+  kernel: Kernel,
+  rounds: ChaChaRounds = 20,
+  primitives = REFERENCE_PRIMITIVES,
+): Environment {
   const { machine, hz, seed } = kernel.config;
   if (seed === null) throw new MissingError("seed, and a host file holds no generator's state");
   return {
     machine,
     hz,
     rounds,
-    draw: (name, length) => new SeededStream(seed, name).bytes(length),
+    primitives,
+    draw: (name, length) => new SeededStream(seed, name, primitives).bytes(length),
   };
 }
 
-export function callAt(kernel: Kernel, timeNs: bigint, cpu: number, pid: number): Call {
-  const { clock, config } = kernel;
-  const cycles = lowBits(
-    clock.monotonicNs(timeNs) * CYCLES_PER_NS,
-    config.machine.cycleCounterBits,
-  );
-  return { cpu, pid, jiffies: clock.jiffies(timeNs), cycles };
+/** It reads a clock only when asked to, which a batched design seldom does. */
+export class TimedCall implements Call {
+  private readonly clock: Clock;
+  private ticks: bigint | undefined;
+
+  constructor(
+    private readonly kernel: Kernel,
+    readonly timeNs: bigint,
+    readonly cpu: number,
+    readonly pid: number,
+  ) {
+    this.clock = kernel.clock;
+  }
+
+  get jiffies(): bigint {
+    return (this.ticks ??= this.clock.jiffies(this.timeNs));
+  }
+
+  get cycles(): bigint {
+    const { cycleCounterBits } = this.kernel.config.machine;
+    return lowBits(this.clock.monotonicNs(this.timeNs) * CYCLES_PER_NS, cycleCounterBits);
+  }
 }
 
 /** Evenly spaced calls that visit the CPUs in turn. */
@@ -41,13 +62,9 @@ interface Schedule {
   readonly pid: number;
 }
 
-export function scheduledCall(
-  kernel: Kernel,
-  schedule: Schedule,
-  index: number,
-): Call & { timeNs: bigint } {
+export function scheduledCall(kernel: Kernel, schedule: Schedule, index: number): TimedCall {
   const timeNs = schedule.startNs + BigInt(index) * BigInt(schedule.intervalNs);
-  return { ...callAt(kernel, timeNs, index % schedule.cpus, schedule.pid), timeNs };
+  return new TimedCall(kernel, timeNs, index % schedule.cpus, schedule.pid);
 }
 
 export interface RandomSeries extends Schedule {
@@ -60,23 +77,7 @@ export interface RandomSeries extends Schedule {
   readonly count: number;
 }
 
-type RandomRow = {
-  call: number;
-  cpu: number;
-  time_ns: string;
-  value: string;
-  event: RandomEvent;
-};
-
-/** Boots the generator afresh and makes the calls. A word is decimal; bytes are hex. */
-export function* randomRows(kernel: Kernel, series: RandomSeries): Generator<RandomRow> {
-  const { op, length } = series;
-  const rng = bootRng(series.rng ?? kernel.profile.rng, randomEnvironment(kernel, series.rounds));
-  for (let index = 0; index < series.count; index++) {
-    const call = scheduledCall(kernel, series, index);
-    const { value, event } =
-      op === 'bytes' ? rng.pool().get_random_bytes(length, call) : rng.words.word(op, call);
-    const text = typeof value === 'bigint' ? String(value) : toHex(value);
-    yield { call: index + 1, cpu: call.cpu, time_ns: String(call.timeNs), value: text, event };
-  }
+export function bootSeries(kernel: Kernel, series: RandomSeries, primitives: Primitives): Rng {
+  const env = randomEnvironment(kernel, series.rounds, primitives);
+  return bootRng(series.rng ?? kernel.profile.rng, env);
 }

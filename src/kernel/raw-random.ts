@@ -1,10 +1,9 @@
 // A generator's output as a plain stream of bytes, for statistical test suites.
-import { uintToBytes } from '../core/bytes.js';
-import { chachaStream } from '../core/wasm.js';
-import { bootRng } from '../random/designs.js';
+import { viewOf } from '../core/bytes.js';
+import { chachaStream, fastPrimitives } from '../core/wasm.js';
 import { wordBytes } from '../random/generator.js';
 import type { Kernel } from './kernel.js';
-import { randomEnvironment, scheduledCall, type RandomSeries } from './random-calls.js';
+import { bootSeries, scheduledCall, type RandomSeries } from './random-calls.js';
 
 const PIECE_BYTES = 4096;
 
@@ -19,7 +18,7 @@ export function* rawRandomBytes(
   chosenOp?: RandomSeries['op'],
 ): Generator<Uint8Array> {
   const { machine } = kernel.config;
-  const rng = bootRng(series.rng ?? kernel.profile.rng, randomEnvironment(kernel, series.rounds));
+  const rng = bootSeries(kernel, series, fastPrimitives());
   const op = chosenOp ?? ('openStream' in rng.words ? 'bytes' : 'int');
   if (op === 'bytes') {
     const { head, state } = rng.pool().openStream(scheduledCall(kernel, series, 0));
@@ -29,11 +28,13 @@ export function* rawRandomBytes(
   }
   const size = wordBytes(op, machine);
   const piece = new Uint8Array(PIECE_BYTES);
+  const view = viewOf(piece);
   for (let done = 0; done < total; done += PIECE_BYTES) {
     const length = Math.min(PIECE_BYTES, total - done);
     for (let at = 0; at < length; at += size) {
       const { value } = rng.words.word(op, scheduledCall(kernel, series, (done + at) / size));
-      piece.set(uintToBytes(value, size, machine.order), at);
+      if (size === 4) view.setUint32(at, Number(value), machine.order === 'little');
+      else view.setBigUint64(at, value, machine.order === 'little');
     }
     yield piece.subarray(0, length);
   }

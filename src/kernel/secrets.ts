@@ -31,9 +31,10 @@ type GivenSecrets = Partial<Record<SecretName, string | Uint8Array>>;
 /** Passes over a secret that the profile does not have. */
 export function readSecrets(profile: Profile, given: GivenSecrets): Secrets {
   const secrets = new Map<SecretName, Uint8Array>();
+  const sizes = secretSizes(profile);
   for (const [key, value] of Object.entries(given)) {
     const name = oneOf('secret', key, SECRET_NAMES);
-    const size = secretSizes(profile).get(name);
+    const size = sizes.get(name);
     if (size === undefined || value === undefined) continue;
     const bytes = typeof value === 'string' ? fromHex(name, value) : Uint8Array.from(value);
     secrets.set(name, requireLength(`${name} on kernel ${profile.name}`, bytes, size));

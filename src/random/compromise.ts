@@ -38,8 +38,8 @@ export function runCompromise(
   const blind: Environment = { ...env, draw: (_name, length) => new Uint8Array(length) };
   const gap =
     attacker === 'one-gap' ? calls.findIndex((call, i) => i >= after && call.cpu === cpu) : -1;
-  const asKnown = (call: Call, i: number): Call =>
-    attacker === 'no-cycles' || i === gap ? { ...call, cycles: 0n } : call;
+  const asKnown = ({ cpu, pid, jiffies }: Call, i: number): Call =>
+    attacker === 'no-cycles' || i === gap ? { cpu, pid, jiffies, cycles: 0n } : calls[i];
 
   const outputs = calls.slice(0, after).map((call) => victim.word(op, call));
   const [follower, replayer] = [victim.steal(cpu, blind), victim.steal(cpu, blind)];

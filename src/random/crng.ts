@@ -1,12 +1,7 @@
 // get_random_bytes() in 4.10 and 4.11: one ChaCha state for all CPUs (drivers/char/random.c).
-import { bytesToWords, concat, readUint } from '../core/bytes.js';
-import {
-  CHACHA_BLOCK_BYTES,
-  CHACHA_CONSTANT,
-  advanceCounter,
-  chacha_block,
-} from '../core/chacha.js';
-import { low32, range } from '../core/integers.js';
+import { bytesToWords, concat, readUint, readWord } from '../core/bytes.js';
+import { CHACHA_BLOCK_BYTES, CHACHA_CONSTANT, advanceCounter } from '../core/chacha.js';
+import { low32 } from '../core/integers.js';
 import {
   pastFiveMinutes,
   wordBytes,
@@ -37,19 +32,19 @@ export class Crng implements Generator, ByteSource {
 
   extract_crng(call: Call): Output<Uint8Array> {
     const event = this.reseedIfDue(call);
-    const value = chacha_block(this.state, this.env.rounds);
-    advanceCounter(this.state);
-    this.blocksMade++;
-    return { value, event };
+    return { value: this.nextBlock(), event };
   }
 
   get_random_bytes(length: number, call: Call): Output<Uint8Array> {
     const event = this.reseedIfDue(call);
-    const blocks = range(Math.ceil(length / CHACHA_BLOCK_BYTES)).map(
-      () => this.extract_crng(call).value,
-    );
-    this.crng_backtrack_protect(blocks[blocks.length - 1], length % CHACHA_BLOCK_BYTES, call);
-    return { value: concat(blocks).subarray(0, length), event };
+    const value = new Uint8Array(length);
+    let block: Uint8Array = new Uint8Array(0);
+    for (let i = 0; i < length; i++) {
+      if (i % CHACHA_BLOCK_BYTES === 0) block = this.nextBlock();
+      value[i] = block[i % CHACHA_BLOCK_BYTES];
+    }
+    this.crng_backtrack_protect(block, length % CHACHA_BLOCK_BYTES);
+    return { value, event };
   }
 
   openStream(call: Call): { head: Uint8Array; state: number[] } {
@@ -78,29 +73,40 @@ export class Crng implements Generator, ByteSource {
     return [];
   }
 
+  private nextBlock(): Uint8Array {
+    const block = this.env.primitives.chacha_block(this.state, this.env.rounds);
+    advanceCounter(this.state);
+    this.blocksMade++;
+    return block;
+  }
+
   private reseedIfDue(call: Call): 'reseed' | null {
     if (this.seededAt === 'first call') this.seededAt = call.jiffies;
-    if (this.seededAt === 'never reseeds' || pastFiveMinutes(this.env, call, this.seededAt) <= 0n)
+    if (
+      this.seededAt === 'never reseeds' ||
+      pastFiveMinutes(this.env, call.jiffies, this.seededAt) <= 0n
+    )
       return null;
     this.crng_reseed(call);
     return 'reseed';
   }
 
   private crng_reseed(call: Call): void {
-    this.stirKey(this.env.draw(`input_pool/${this.reseeds++}`, 32), low32(call.cycles));
+    this.stirKey(this.env.draw(`input_pool/${this.reseeds++}`, 32), 0, low32(call.cycles));
     this.seededAt = call.jiffies;
   }
 
   /** Changes the key with output that nobody saw: the rest of the last block, or a new one. */
-  private crng_backtrack_protect(lastBlock: Uint8Array, bytesTaken: number, call: Call): void {
+  private crng_backtrack_protect(lastBlock: Uint8Array, bytesTaken: number): void {
     const used = 4 * Math.ceil(bytesTaken / 4);
-    const isEnoughLeft = used > 0 && used <= 32;
-    this.stirKey(isEnoughLeft ? lastBlock.subarray(used) : this.extract_crng(call).value, 0);
+    if (used > 0 && used <= 32) this.stirKey(lastBlock, used);
+    else this.stirKey(this.nextBlock(), 0);
   }
 
-  private stirKey(bytes: Uint8Array, extra: number): void {
-    bytesToWords(bytes.subarray(0, 32), this.env.machine.order).forEach((word, i) => {
+  private stirKey(bytes: Uint8Array, from: number, extra = 0): void {
+    for (let i = 0; i < 8; i++) {
+      const word = readWord(bytes, from + 4 * i, 4, this.env.machine.order);
       this.state[4 + i] = (this.state[4 + i] ^ word ^ extra) >>> 0;
-    });
+    }
   }
 }

@@ -6,7 +6,7 @@ import { Crng } from './crng.js';
 import { FastKeyErasure } from './fast-key-erasure.js';
 import { wordBytes, type ByteSource, type Environment, type Generator } from './generator.js';
 import { Md5Chain } from './md5-chain.js';
-import { CHAININGS, SipHashChain } from './siphash-chain.js';
+import { CHAININGS, SipHashChain, type Chaining } from './siphash-chain.js';
 
 /** The generators behind get_random_bytes(), which some designs are built on. */
 interface Pools {
@@ -19,24 +19,23 @@ interface Design {
   boot(env: Environment, pools: Pools): Generator;
   /** Whether ARCH_RANDOM's instruction answers in its place. */
   readonly defersToHardware: boolean;
+  /** Its words owe nothing to ChaCha, though its bytes do. */
+  readonly isHashChain?: true;
   /** Described in the thread but never posted as code, so some details are our own choices. */
   readonly isProse?: true;
 }
 
 const overCrng = (boot: Design['boot']): Design => ({ pool: 'crng', boot, defersToHardware: true });
+const hashChain = (boot: Design['boot']): Design => ({ ...overCrng(boot), isHashChain: true });
+const sipHashChain = (chaining: Chaining): Design =>
+  hashChain((env) => new SipHashChain(env, chaining));
 
 const DESIGNS = {
-  md5: overCrng((env) => new Md5Chain(env)),
-  'siphash-chain': overCrng((env) => new SipHashChain(env, CHAININGS.replace)),
-  'siphash-rotate': overCrng((env) => new SipHashChain(env, CHAININGS.add)),
-  'siphash-entropy': {
-    ...overCrng((env) => new SipHashChain(env, CHAININGS.addNoise)),
-    isProse: true,
-  },
-  'siphash-128': {
-    ...overCrng((env) => new SipHashChain(env, CHAININGS.secondHalf)),
-    isProse: true,
-  },
+  md5: hashChain((env) => new Md5Chain(env)),
+  'siphash-chain': sipHashChain(CHAININGS.replace),
+  'siphash-rotate': sipHashChain(CHAININGS.add),
+  'siphash-entropy': { ...sipHashChain(CHAININGS.addNoise), isProse: true },
+  'siphash-128': { ...sipHashChain(CHAININGS.secondHalf), isProse: true },
   crng: { pool: 'crng', boot: (_env, pools) => pools.crng(), defersToHardware: false },
   'batched-draft': overCrng((env, pools) => new Batched(env, BATCHINGS.draft, pools.crng())),
   batched: overCrng((env, pools) => new Batched(env, BATCHINGS.merged, pools.crng())),
@@ -54,6 +53,10 @@ export const PROSE_NOTICE = "was only described in prose; the details are this p
 
 export function isProse(name: RngName): boolean {
   return 'isProse' in DESIGNS[name];
+}
+
+export function isHashChain(name: RngName): boolean {
+  return 'isHashChain' in DESIGNS[name];
 }
 
 /** A stand-in for RDRAND. It has no state in memory, so a thief gets nothing. */

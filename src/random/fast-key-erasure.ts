@@ -1,6 +1,6 @@
 // The generator of 6.x: every use of a key begins by overwriting that key.
 import { bytesToWords, concat, readUint } from '../core/bytes.js';
-import { advanceCounter, chacha_block, chachaState } from '../core/chacha.js';
+import { advanceCounter, chachaState } from '../core/chacha.js';
 import { emptyBatches, wipeBatches, wordsIn, type Batches } from './batch.js';
 import {
   PerCpu,
@@ -66,7 +66,7 @@ export class FastKeyErasure implements Generator, ByteSource {
     const { head, state } = this.crng_make_state(call.cpu);
     const pieces = [head];
     for (let made = head.length; made < length; made += pieces[pieces.length - 1].length) {
-      pieces.push(chacha_block(state, this.env.rounds));
+      pieces.push(this.env.primitives.chacha_block(state, this.env.rounds));
       advanceCounter(state);
     }
     return { value: concat(pieces).slice(0, length), event };
@@ -83,8 +83,8 @@ export class FastKeyErasure implements Generator, ByteSource {
       event ??= 'refill';
     }
     const value = readUint(batch.bytes, batch.position, size, this.env.machine.order);
-    batch.position += size;
-    batch.bytes.fill(0, 0, batch.position); // Unlike 4.11, a word once handed out is wiped.
+    // Unlike 4.11, a word once handed out is wiped.
+    for (let i = 0; i < size; i++) batch.bytes[batch.position++] = 0;
     return { value, event };
   }
 
@@ -117,7 +117,7 @@ export class FastKeyErasure implements Generator, ByteSource {
   /** Half of the first block replaces the key, and the rest is output. */
   private crng_fast_key_erasure(key: Key): { head: Uint8Array; state: number[] } {
     const state = chachaState(bytesToWords(key.bytes, this.env.machine.order));
-    const block = chacha_block(state, this.env.rounds);
+    const block = this.env.primitives.chacha_block(state, this.env.rounds);
     advanceCounter(state);
     key.bytes = block.slice(0, KEY_BYTES);
     return { head: block.slice(KEY_BYTES), state };

@@ -2,9 +2,11 @@
 import type { Machine } from '../arch/machine.js';
 import type { ChaChaRounds } from '../core/chacha.js';
 import { lowBits } from '../core/integers.js';
+import type { Primitives } from '../core/primitives.js';
 
 export type WordOp = 'int' | 'long';
-export type RandomEvent = 'rekey' | 'refill' | 'reseed' | null;
+export const RANDOM_EVENTS = [null, 'rekey', 'refill', 'reseed'] as const;
+export type RandomEvent = (typeof RANDOM_EVENTS)[number];
 
 /** What the kernel can see when it is asked for a number. */
 export interface Call {
@@ -24,6 +26,7 @@ export interface Environment {
   readonly machine: Machine;
   readonly hz: number;
   readonly rounds: ChaChaRounds;
+  readonly primitives: Primitives;
   /** Fresh secret bytes. No two draws share a name. */
   draw(name: string, length: number): Uint8Array;
 }
@@ -53,13 +56,17 @@ export function wordBytes(op: WordOp, machine: Machine): number {
 
 /** INITIAL_JIFFIES: the low 32 bits wrap five minutes after boot, to flush out bugs. */
 export function bootJiffies(hz: number): bigint {
-  return 2n ** 32n - BigInt(300 * hz);
+  return BigInt(2 ** 32 - 300 * hz);
 }
 
-/** How far the clock is past five minutes after `since`, in the wrapping `long` of time_after(). */
-export function pastFiveMinutes({ machine, hz }: Environment, call: Call, since: bigint): bigint {
-  const half = 1n << BigInt(machine.wordBits - 1);
-  return lowBits(call.jiffies - since - BigInt(300 * hz) + half, machine.wordBits) - half;
+/** How far `jiffies` is past five minutes after `since`, in the wrapping `long` of time_after(). */
+export function pastFiveMinutes(
+  { machine, hz }: Environment,
+  jiffies: bigint,
+  since: bigint,
+): bigint {
+  const half = machine.wordBits === 64 ? 0x8000_0000_0000_0000n : 0x8000_0000n;
+  return lowBits(jiffies - since - BigInt(300 * hz) + half, machine.wordBits) - half;
 }
 
 /** State that each CPU has to itself, made at its first use. */
@@ -69,8 +76,9 @@ export class PerCpu<State> {
   constructor(private readonly initial: () => State) {}
 
   of(cpu: number): State {
-    if (!this.states.has(cpu)) this.states.set(cpu, this.initial());
-    return this.states.get(cpu) as State;
+    let state = this.states.get(cpu);
+    if (state === undefined) this.states.set(cpu, (state = this.initial()));
+    return state;
   }
 
   all(): State[] {

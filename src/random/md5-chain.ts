@@ -1,7 +1,6 @@
 // get_random_int() in 4.10: stir a little noise into a per-CPU MD5 state, and compress.
-import { bytesToWords, readUint, wordsToBytes } from '../core/bytes.js';
-import { low32 } from '../core/integers.js';
-import { md5_transform } from '../core/md5.js';
+import { bytesToWords } from '../core/bytes.js';
+import { join64, low32 } from '../core/integers.js';
 import {
   PerCpu,
   wordBytes,
@@ -22,7 +21,7 @@ export class Md5Chain implements Generator {
   word(op: WordOp, { cpu, pid, jiffies, cycles }: Call): Output {
     const state = this.cpus.of(cpu);
     state.hash[0] = low32(BigInt(state.hash[0] + pid) + jiffies + cycles);
-    state.hash = md5_transform(state.hash, this.secret);
+    state.hash = this.env.primitives.md5_transform(state.hash, this.secret);
     return { value: this.firstWord(cpu, op), event: null };
   }
 
@@ -42,9 +41,11 @@ export class Md5Chain implements Generator {
     return [this.firstWord(cpu, op)];
   }
 
+  /** The state's first `int` or `long`, as it lies in memory. */
   private firstWord(cpu: number, op: WordOp): bigint {
     const { machine } = this.env;
-    const memory = wordsToBytes(this.cpus.of(cpu).hash, machine.order);
-    return readUint(memory, 0, wordBytes(op, machine), machine.order);
+    const [first, second] = this.cpus.of(cpu).hash;
+    if (wordBytes(op, machine) === 4) return BigInt(first);
+    return machine.order === 'big' ? join64(first, second) : join64(second, first);
   }
 }

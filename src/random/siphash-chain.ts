@@ -1,6 +1,7 @@
 // The four SipHash designs. Each hashes a per-CPU chain value, the ticks and a little noise; they
 // differ in how long the key lives and in how the chain moves on.
-import { argumentBytes, runSipHash } from '../arch/siphash.js';
+import { standardKey } from '../arch/siphash.js';
+import { viewOf } from '../core/bytes.js';
 import { lowBits } from '../core/integers.js';
 import { SIPHASH_128, SIPHASH_2_4, type SipVariant } from '../core/siphash.js';
 import {
@@ -39,13 +40,18 @@ interface CpuState {
   keysDrawn: number;
 }
 
+const drawKey = (env: Environment, name: string): Uint8Array =>
+  standardKey(env.machine, SIPHASH_2_4, env.draw(name, 16));
+
 export class SipHashChain implements Generator {
   private keysAreFrozen = false;
+  private readonly message = new Uint8Array(24);
+  private readonly arguments = viewOf(this.message);
 
   constructor(
     private readonly env: Environment,
     private readonly chaining: Chaining,
-    private readonly sharedKey = chaining.rotates ? null : env.draw('random_int_secret', 16),
+    private readonly sharedKey = chaining.rotates ? null : drawKey(env, 'random_int_secret'),
     private readonly cpus = new PerCpu<CpuState>(() => ({
       chain: 0n,
       key: null,
@@ -60,8 +66,12 @@ export class SipHashChain implements Generator {
     const oldKey = state.key;
     const key = this.sharedKey ?? this.rotatingKey(state, call);
     const noise = this.noise(op, call);
-    const message = argumentBytes(8, [state.chain, lowBits(call.jiffies, machine.wordBits), noise]);
-    const hash = runSipHash(machine, this.chaining.variant, key, message).value;
+    const hash = this.siphash_3u64(
+      state.chain,
+      lowBits(call.jiffies, machine.wordBits),
+      noise,
+      key,
+    );
     state.chain = lowBits(this.chaining.next(state.chain, hash, noise), 64);
     return {
       value: lowBits(hash, 8 * wordBytes(op, machine)),
@@ -91,6 +101,13 @@ export class SipHashChain implements Generator {
     state.chain = lowBits(this.chaining.next(state.chain, value, this.noise(op, call)), 64);
   }
 
+  private siphash_3u64(first: bigint, second: bigint, third: bigint, key: Uint8Array): bigint {
+    this.arguments.setBigUint64(0, first, true);
+    this.arguments.setBigUint64(8, second, true);
+    this.arguments.setBigUint64(16, third, true);
+    return this.env.primitives.sipHash(this.chaining.variant, key, this.message);
+  }
+
   private noise(op: WordOp, { cycles, pid }: Call): bigint {
     const bits = this.chaining.wideNoise.includes(op) ? 64 : this.env.machine.cycleCounterBits;
     return lowBits(cycles + BigInt(pid), bits);
@@ -98,9 +115,9 @@ export class SipHashChain implements Generator {
 
   /** get_random_int_secret() in v7 */
   private rotatingKey(state: CpuState, call: Call): Uint8Array {
-    const isDue = !this.keysAreFrozen && pastFiveMinutes(this.env, call, state.born) >= 0n;
+    const isDue = !this.keysAreFrozen && pastFiveMinutes(this.env, call.jiffies, state.born) >= 0n;
     if (state.key === null || isDue) {
-      state.key = this.env.draw(`random_int_secret/${call.cpu}/${state.keysDrawn++}`, 16);
+      state.key = drawKey(this.env, `random_int_secret/${call.cpu}/${state.keysDrawn++}`);
       state.born = call.jiffies;
     }
     return state.key;

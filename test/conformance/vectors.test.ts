@@ -1,5 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { VECTOR_KINDS, checkVector, makeVector } from '../../src/conformance/vectors.js';
+import {
+  VECTOR_KINDS,
+  checkVector,
+  tunedCode,
+  vectorMaker,
+} from '../../src/conformance/vectors.js';
 import { ARCH_NAMES } from '../../src/arch/machine.js';
 import { range } from '../../src/core/integers.js';
 import { configureHost } from '../../src/kernel/host-config.js';
@@ -29,32 +34,35 @@ function* tamperings(line, node = line, path = '') {
   }
 }
 
+const faultsIn = (texts, tuned?) => texts.map((text) => checkVector(text, tuned)).filter(Boolean);
+
 const keysIn = (lines) => [...new Set(lines.flatMap(Object.keys))];
 
 describe.each(VECTOR_KINDS)('%s', (kind) => {
   const lines = readLines(fixture('vectors', `${kind}.jsonl`));
 
-  test('every line from the original C passes', () => {
-    expect(lines.map((line) => checkVector(JSON.stringify(line))).filter(Boolean)).toEqual([]);
+  test('every line from the original C passes, on the reference code and on the tuned', () => {
+    const texts = lines.map((line) => JSON.stringify(line));
+    expect([faultsIn(texts), faultsIn(texts, tunedCode())]).toEqual([[], []]);
   });
 
   test('a line fails if any one expected value is altered', () => {
     for (const line of lines) {
-      const results = [...tamperings(line)].map(checkVector);
+      const results = [...tamperings(line)].map((text) => checkVector(text));
       expect(results.length).toBeGreaterThan(0);
       expect(results).not.toContain(null);
     }
   });
 
-  test('exported vectors use the same fields, and selftest reads them', () => {
+  test('exported vectors use the same fields, and the reference code agrees with them', () => {
     const made = KERNEL_NAMES.flatMap((kernel) =>
       ARCH_NAMES.flatMap((arch) =>
-        range(kind === 'hashes' ? 30 : 6).map((i) =>
-          makeVector(kind, configureHost({ kernel, arch, secrets: {} }), 'test', i),
+        range(kind === 'hashes' ? 30 : 6).map(
+          vectorMaker(kind, configureHost({ kernel, arch, secrets: {} }), 'test', tunedCode()),
         ),
       ),
     );
-    expect(made.map(checkVector).filter(Boolean)).toEqual([]);
+    expect(faultsIn(made)).toEqual([]);
     expect(keysIn(lines)).toEqual(
       expect.arrayContaining(keysIn(made.map((line) => JSON.parse(line)))),
     );
@@ -75,9 +83,9 @@ test.each([
 ])('vectors for %s are read back', (kernel, behaviour?) => {
   const host = configureHost({ kernel, behaviour, secrets: {} });
   const made = VECTOR_KINDS.flatMap((kind) =>
-    range(8).map((i) => makeVector(kind, host, 'test', i)),
+    range(8).map(vectorMaker(kind, host, 'test', tunedCode())),
   );
-  expect(made.map(checkVector).filter(Boolean)).toEqual([]);
+  expect(faultsIn(made)).toEqual([]);
 });
 
 test('selftest counts lines, and one that it cannot run is a failure', () => {

@@ -84,7 +84,20 @@ describe('secseq random', () => {
     },
   );
 
-  test.each(['4.10', '4.11', '6.12.122'])(
+  test('calls are numbered and timed on across batches, and past 2^64 ns', () => {
+    const rows = rowsOf('random --count 4100 --cpus 3 --time 5ns --interval 100d');
+    expect(rows.map(({ call, cpu, time_ns }) => [call, cpu, time_ns])).toEqual(
+      range(4100).map((i) => [i + 1, i % 3, String(5n + BigInt(i) * 8_640_000_000_000_000n)]),
+    );
+  });
+
+  test('--rounds gets a note only where it changes nothing', () => {
+    const noted = (flags) => /runs no ChaCha/.test(secseq(`random --rounds 8 ${flags}`).stderr);
+    const flags = ['--rng md5', '--kernel v7', '--kernel v7 --op bytes', '--rng batched'];
+    expect(flags.map(noted)).toEqual([true, true, false, false]);
+  });
+
+  test.each(['4.10', 'v7', '4.11', '6.12.122'])(
     'on %s the command, its raw stream and Host agree',
     (kernel) => {
       const host = () => new Host({ kernel, seed: 's' });

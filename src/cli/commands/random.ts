@@ -2,17 +2,23 @@ import { setImmediate } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { SecseqError } from '../../core/errors.js';
 import { parseInteger } from '../../core/text.js';
+import { fastPrimitives } from '../../core/wasm.js';
+import { ROWS_TO_MEASURE } from '../../io/row-writer.js';
 import { configureHost } from '../../kernel/host-config.js';
 import { Kernel } from '../../kernel/kernel.js';
-import { randomRows } from '../../kernel/random-calls.js';
 import { rawRandomBytes } from '../../kernel/raw-random.js';
-import { PROSE_NOTICE, isProse } from '../../random/designs.js';
+import { PROSE_NOTICE, isHashChain, isProse } from '../../random/designs.js';
+import { RANDOM_FIELDS, randomBatches } from '../../sim/random-rows.js';
 import { Context, addRowOptions } from '../context.js';
+import { keepHeapSmall } from '../heap.js';
 import { addHostOptions, bootOne, type HostFlags } from '../host-flags.js';
 import { addRandomOptions, seriesOf, type RandomFlags } from '../random-flags.js';
-import { RowWriter } from '../row-writer.js';
+import { fieldsHelp, rowWriter } from '../rows.js';
 
 type Flags = HostFlags & RandomFlags & { raw?: boolean };
+
+/** A batch has fewer rows if each draws many bytes. */
+const BATCH_BYTES = 65536;
 
 async function printRaw(
   context: Context,
@@ -43,13 +49,9 @@ async function random(flags: Flags, context: Context): Promise<void> {
   );
   const timed = flags.time === undefined ? { ...series, startNs: kernel.defaultTimeNs } : series;
   if (series.rng && isProse(series.rng)) context.reporter.note(`${series.rng} ${PROSE_NOTICE}`);
-  if (
-    series.rounds !== 20 &&
-    series.op !== 'bytes' &&
-    /^(md5|siphash)/.test(series.rng ?? kernel.profile.rng)
-  ) {
+  const design = series.rng ?? kernel.profile.rng;
+  if (series.rounds !== 20 && series.op !== 'bytes' && isHashChain(design))
     context.reporter.note('this design runs no ChaCha, so --rounds does nothing');
-  }
   if (flags.bytes !== undefined && !flags.raw && series.op !== 'bytes')
     throw new SecseqError('--bytes goes with --op bytes or --raw');
 
@@ -61,17 +63,20 @@ async function random(flags: Flags, context: Context): Promise<void> {
       total,
     );
   }
-  const writer = new RowWriter(context, ['call', 'cpu', 'time_ns', 'value', 'event']);
-  for (const row of randomRows(kernel, timed)) {
-    writer.write(row);
-    if (row.call % 10_000 === 0) await setImmediate();
+  if (series.op === 'bytes') await keepHeapSmall();
+  const writer = rowWriter(context, RANDOM_FIELDS);
+  const fewestRows = context.format === 'table' ? ROWS_TO_MEASURE : 1;
+  const rows = Math.max(fewestRows, Math.floor(BATCH_BYTES / Math.max(16, series.length)));
+  for (const batch of randomBatches(kernel, timed, rows, fastPrimitives())) {
+    writer.write(batch);
+    await setImmediate();
   }
-  writer.flush();
 }
 
 export function define(command: Command): void {
   command.description('run get_random_int(), get_random_long() or get_random_bytes()');
   addRandomOptions(command).option('--raw', 'stream --bytes N bytes in place of rows');
+  command.addHelpText('after', fieldsHelp(RANDOM_FIELDS));
   addRowOptions(
     addHostOptions(command),
     'secseq random --kernel v7 --cpus 2 --interval 75s --count 8',

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { VECTOR_KINDS, checkVector } from '../../conformance/vectors.js';
+import type { Tuned } from '../../conformance/line.js';
+import { VECTOR_KINDS, checkVector, tunedCode } from '../../conformance/vectors.js';
 import { SecseqError, placed } from '../../core/errors.js';
 import { printable } from '../../core/text.js';
 import { inputName } from '../../node/file-errors.js';
@@ -12,13 +13,14 @@ import { printLines } from '../draw.js';
 async function checkFile(
   path: string,
   name: string,
+  tuned: Tuned,
   context: Context,
 ): Promise<{ passed: number; failed: number }> {
   const tally = { passed: 0, failed: 0 };
   const lines = new LineSplitter((line, number) => {
     const text = line.trim();
     if (text === '' || /^(#|\/\/)/.test(text)) return;
-    const fault = checkVector(text);
+    const fault = checkVector(text, tuned);
     tally[fault === null ? 'passed' : 'failed']++;
     if (fault !== null) printLines(context, [printable(`FAIL ${name}: line ${number}: ${fault}`)]);
   });
@@ -38,9 +40,11 @@ async function selftest(paths: string[], context: Context): Promise<void> {
     paths.length > 0
       ? paths.map((path) => [path, inputName(path)])
       : VECTOR_KINDS.map((kind) => [packagePath(`fixtures/vectors/${kind}.jsonl`), kind]);
+  // The kernel's own vectors are there to check the reference code.
+  const tuned = paths.length > 0 ? tunedCode() : {};
   const total = { passed: 0, failed: 0 };
   for (const [path, name] of files) {
-    const { passed, failed } = await checkFile(path, name, context);
+    const { passed, failed } = await checkFile(path, name, tuned, context);
     if (files.length > 1)
       printLines(context, [`${printable(name).padEnd(18)} ${passed} of ${passed + failed}`]);
     total.passed += passed;

@@ -1,9 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { VECTOR_KINDS, makeVector, outputsOf } from '../../conformance/vectors.js';
+import { VECTOR_KINDS, outputsOf, tunedCode, vectorMaker } from '../../conformance/vectors.js';
 import { oneOf, parseInteger } from '../../core/text.js';
 import { Context, addCommonOptions } from '../context.js';
-import { printLines } from '../draw.js';
 import { addHostOptions, describeOne, requireSeed, type HostFlags } from '../host-flags.js';
 
 type Flags = HostFlags & { count: string };
@@ -27,8 +26,9 @@ export function define(command: Command): void {
         context.reporter.warn(
           'each vector draws its own secrets and sysctls from the seed; --secret and --sysctl are not used',
         );
+      const vectorAt = vectorMaker(kind, host, seed, tunedCode());
       for (let index = 0; index < count; index++) {
-        printLines(context, [makeVector(kind, host, seed, index)]);
+        context.out.writeText(`${vectorAt(index)}\n`);
         if (index % 1000 === 999) await setImmediate();
       }
     }),
