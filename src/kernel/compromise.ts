@@ -6,7 +6,7 @@ import { ATTACKERS, runCompromise, type Attacker, type Exposure } from '../rando
 import { PROSE_NOTICE, RNG_NAMES, bootRng, isProse, type RngName } from '../random/designs.js';
 import type { Host } from './host.js';
 import type { Kernel } from './kernel.js';
-import { DEFAULT_PID, randomEnvironment, scheduledCall } from './random-calls.js';
+import { DEFAULT_PID, randomEnvironment, scheduledCalls } from './random-calls.js';
 
 export interface CompromiseOptions {
   /** Default: the host's own design. */
@@ -51,7 +51,7 @@ export function compromiseKernel(kernel: Kernel, options: CompromiseOptions): Co
     caveat: isProse(rng) ? `${rng} ${PROSE_NOTICE}` : null,
     outputs: runCompromise(bootRng(rng, env).words, env, {
       op: oneOf('op', options.op ?? 'long', ['int', 'long']),
-      calls: range(count).map((index) => scheduledCall(kernel, schedule, index)),
+      calls: range(count).map(scheduledCalls(kernel, schedule)),
       after: parseInteger('after', options.after ?? Math.ceil(count / 2), 1, count),
       attacker,
     }),

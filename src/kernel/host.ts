@@ -3,6 +3,7 @@ import type { ArchName } from '../arch/machine.js';
 import { unlessMissing } from '../core/errors.js';
 import { parseInteger, parseUint32 } from '../core/text.js';
 import type { Connection } from '../inet/address.js';
+import { instantOf } from '../inet/instant.js';
 import { parseConnection } from '../inet/parse.js';
 import { parseTime } from '../inet/time.js';
 import { bootRng, type Rng } from '../random/designs.js';
@@ -204,7 +205,7 @@ export class Host {
       parseUint32('cpu', call.cpu ?? 0),
       parseUint32('pid', call.pid ?? DEFAULT_PID),
     ];
-    return new TimedCall(this.model, this.timeOf(call), cpu, pid);
+    return new TimedCall(this.model, instantOf(this.timeOf(call)), cpu, pid);
   }
 
   private timeOf({ time }: When): bigint {

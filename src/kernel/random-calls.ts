@@ -4,6 +4,8 @@ import { MissingError } from '../core/errors.js';
 import { lowBits } from '../core/integers.js';
 import { REFERENCE_PRIMITIVES, type Primitives } from '../core/primitives.js';
 import { SeededStream } from '../core/seeded.js';
+import { instantOf, shifted, type Instant } from '../inet/instant.js';
+import { NS_PER_SECOND } from '../inet/time.js';
 import { bootRng, type Rng, type RngName } from '../random/designs.js';
 import type { Call, Environment, WordOp } from '../random/generator.js';
 import type { Clock } from './clock.js';
@@ -37,7 +39,7 @@ export class TimedCall implements Call {
 
   constructor(
     private readonly kernel: Kernel,
-    readonly timeNs: bigint,
+    readonly time: Instant,
     readonly cpu: number,
     readonly pid: number,
   ) {
@@ -45,12 +47,13 @@ export class TimedCall implements Call {
   }
 
   get jiffies(): bigint {
-    return (this.ticks ??= this.clock.jiffies(this.timeNs));
+    return (this.ticks ??= this.clock.jiffies(this.time));
   }
 
   get cycles(): bigint {
     const { cycleCounterBits } = this.kernel.config.machine;
-    return lowBits(this.clock.monotonicNs(this.timeNs) * CYCLES_PER_NS, cycleCounterBits);
+    const timeNs = BigInt(this.time.seconds) * NS_PER_SECOND + BigInt(this.time.nanoseconds);
+    return lowBits(this.clock.monotonicNs(timeNs) * CYCLES_PER_NS, cycleCounterBits);
   }
 }
 
@@ -62,9 +65,14 @@ interface Schedule {
   readonly pid: number;
 }
 
-export function scheduledCall(kernel: Kernel, schedule: Schedule, index: number): TimedCall {
-  const timeNs = schedule.startNs + BigInt(index) * BigInt(schedule.intervalNs);
-  return new TimedCall(kernel, timeNs, index % schedule.cpus, schedule.pid);
+/** Gives the schedule's calls, one at a time. */
+export function scheduledCalls(kernel: Kernel, schedule: Schedule): () => TimedCall {
+  let [time, index] = [instantOf(schedule.startNs), 0];
+  return () => {
+    const call = new TimedCall(kernel, time, index++ % schedule.cpus, schedule.pid);
+    time = shifted(time, schedule.intervalNs);
+    return call;
+  };
 }
 
 export interface RandomSeries extends Schedule {

@@ -3,7 +3,7 @@ import { viewOf } from '../core/bytes.js';
 import { chachaStream, fastPrimitives } from '../core/wasm.js';
 import { wordBytes } from '../random/generator.js';
 import type { Kernel } from './kernel.js';
-import { bootSeries, scheduledCall, type RandomSeries } from './random-calls.js';
+import { bootSeries, scheduledCalls, type RandomSeries } from './random-calls.js';
 
 const PIECE_BYTES = 4096;
 
@@ -19,9 +19,10 @@ export function* rawRandomBytes(
 ): Generator<Uint8Array> {
   const { machine } = kernel.config;
   const rng = bootSeries(kernel, series, fastPrimitives());
+  const nextCall = scheduledCalls(kernel, series);
   const op = chosenOp ?? ('openStream' in rng.words ? 'bytes' : 'int');
   if (op === 'bytes') {
-    const { head, state } = rng.pool().openStream(scheduledCall(kernel, series, 0));
+    const { head, state } = rng.pool().openStream(nextCall());
     yield head.subarray(0, total);
     yield* chachaStream(state, series.rounds, total - head.length);
     return;
@@ -32,7 +33,7 @@ export function* rawRandomBytes(
   for (let done = 0; done < total; done += PIECE_BYTES) {
     const length = Math.min(PIECE_BYTES, total - done);
     for (let at = 0; at < length; at += size) {
-      const { value } = rng.words.word(op, scheduledCall(kernel, series, (done + at) / size));
+      const { value } = rng.words.word(op, nextCall());
       if (size === 4) view.setUint32(at, Number(value), machine.order === 'little');
       else view.setBigUint64(at, value, machine.order === 'little');
     }

@@ -1,5 +1,5 @@
 // The generator of 6.x: every use of a key begins by overwriting that key.
-import { bytesToWords, concat, readUint } from '../core/bytes.js';
+import { bytesToWords, readUint } from '../core/bytes.js';
 import { advanceCounter, chachaState } from '../core/chacha.js';
 import { emptyBatches, wipeBatches, wordsIn, type Batches } from './batch.js';
 import {
@@ -64,12 +64,15 @@ export class FastKeyErasure implements Generator, ByteSource {
     if (length === 0) return { value: new Uint8Array(0), event: null };
     const event = this.reseedIfDue(call);
     const { head, state } = this.crng_make_state(call.cpu);
-    const pieces = [head];
-    for (let made = head.length; made < length; made += pieces[pieces.length - 1].length) {
-      pieces.push(this.env.primitives.chacha_block(state, this.env.rounds));
-      advanceCounter(state);
+    const value = new Uint8Array(length);
+    for (let i = 0, piece = head, used = 0; i < length; i++) {
+      if (used === piece.length) {
+        [piece, used] = [this.env.primitives.chacha_block(state, this.env.rounds), 0];
+        advanceCounter(state);
+      }
+      value[i] = piece[used++];
     }
-    return { value: concat(pieces).slice(0, length), event };
+    return { value, event };
   }
 
   word(op: WordOp, call: Call): Output {

@@ -1,11 +1,11 @@
 // A series of calls for random numbers, as columns.
 import { toHex } from '../core/bytes.js';
+import { high32, low32 } from '../core/integers.js';
 import { REFERENCE_PRIMITIVES, type Primitives } from '../core/primitives.js';
-import { NS_PER_SECOND } from '../inet/time.js';
 import type { Kernel } from '../kernel/kernel.js';
-import { bootSeries, scheduledCall, type RandomSeries } from '../kernel/random-calls.js';
+import { bootSeries, scheduledCalls, type RandomSeries } from '../kernel/random-calls.js';
 import { RANDOM_EVENTS } from '../random/generator.js';
-import type { Column, Int64s } from '../wire/columns.js';
+import { setUint64, type Column, type Int64s } from '../wire/columns.js';
 import { int64, integer, oneName, rowsOf } from '../wire/fields.js';
 import type { Field, Fields, RowOf } from '../wire/fields.js';
 
@@ -31,11 +31,6 @@ export const RANDOM_FIELDS = {
   event: oneName('rekey, refill or reseed, if it caused one', RANDOM_EVENTS, ({ event }) => event),
 } satisfies Fields<CallBatch>;
 
-function setInt64(column: Int64s, row: number, value: bigint): void {
-  column.billions[row] = Number(value / NS_PER_SECOND);
-  column.units[row] = Number(value % NS_PER_SECOND);
-}
-
 /** Boots the generator afresh and makes the calls. Each batch is valid until the next. */
 export function* randomBatches(
   kernel: Kernel,
@@ -45,26 +40,28 @@ export function* randomBatches(
 ): Generator<CallBatch> {
   const { op, count } = series;
   const rng = bootSeries(kernel, series, primitives);
+  const nextCall = scheduledCalls(kernel, series);
   const column = (): Float64Array => new Float64Array(size);
   const time = { billions: column(), units: column() };
   const words = { type: 'int64', billions: column(), units: column() } as const;
   const cells: string[] = [];
-  const value: Column = op === 'bytes' ? { type: 'text', cells } : words;
-  const columns = { call: column(), cpu: column(), time, value, event: column() };
+  const values: Column = op === 'bytes' ? { type: 'text', cells } : words;
+  const columns = { call: column(), cpu: column(), time, value: values, event: column() };
   for (let first = 0; first < count; first += size) {
     const length = Math.min(size, count - first);
     for (let row = 0; row < length; row++) {
-      const call = scheduledCall(kernel, series, first + row);
-      const output =
+      const call = nextCall();
+      const { value, event } =
         op === 'bytes'
           ? rng.pool().get_random_bytes(series.length, call)
           : rng.words.word(op, call);
-      if (typeof output.value === 'bigint') setInt64(words, row, output.value);
-      else cells[row] = toHex(output.value);
-      setInt64(time, row, call.timeNs);
+      if (typeof value === 'bigint') setUint64(words, row, high32(value), low32(value));
+      else cells[row] = toHex(value);
+      time.billions[row] = call.time.seconds;
+      time.units[row] = call.time.nanoseconds;
       columns.call[row] = first + row + 1;
       columns.cpu[row] = call.cpu;
-      columns.event[row] = RANDOM_EVENTS.indexOf(output.event);
+      columns.event[row] = RANDOM_EVENTS.indexOf(event);
     }
     yield { ...columns, length };
   }
