@@ -60,7 +60,7 @@ export function fingerprint({ src, sport, dst, dport }: Tuple, salt: number): nu
   return stir(mixed, 0);
 }
 
-function stir(state: number, word: number): number {
+export function stir(state: number, word: number): number {
   const product = Math.imul(state ^ word, 0x9e3779b1);
   return product ^ (product >>> 15);
 }

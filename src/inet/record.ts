@@ -40,6 +40,12 @@ export function readPort(bytes: Uint8Array, at: number, part: number): number {
   return (bytes[at + part] << 8) | bytes[at + part + 1];
 }
 
+/** One of an address's four 32-bit words. IPv4 has one, and zeros for the rest. */
+export function addressWord(records: DataView, at: number, part: number, word: number): number {
+  const isUsed = word === 0 || records.getUint8(at + FAMILY_AT) === 6;
+  return isUsed ? records.getInt32(at + part + 4 * word) : 0;
+}
+
 export function readRecord(bytes: Uint8Array, at: number): Tuple {
   return {
     src: readAddress(bytes, at, SRC_AT),

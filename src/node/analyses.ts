@@ -1,6 +1,6 @@
 // replay, verify and audit for programs. The rows are those that the commands print.
 import { AUDIT_READING, Auditor } from '../analysis/audit/auditor.js';
-import type { AuditRow } from '../analysis/audit/findings.js';
+import { AUDIT_FIELDS, type AuditRow } from '../analysis/audit/fields.js';
 import {
   DEFAULT_PREDICTIONS,
   PREDICTIONS,
@@ -90,8 +90,8 @@ export async function auditFiles(
       ...AUDIT_READING,
       columns: options.columns,
     })) {
-      for (const packet of batch) auditor.push(packet);
+      auditor.push(batch);
     }
   }
-  return [...auditor.rows()];
+  return Array.from(auditor.batches(), (batch) => rowsOf(AUDIT_FIELDS, batch)).flat();
 }

@@ -2,6 +2,6 @@
 export { readHostFile } from './host-files.js';
 export { auditFiles, replayFile, verifyFile } from './analyses.js';
 
-export type { AuditRow } from '../analysis/audit/findings.js';
+export type { AuditRow } from '../analysis/audit/fields.js';
 export type { ReplayRow } from '../analysis/replay/fields.js';
 export type { VerifyRow } from '../analysis/verify/fields.js';

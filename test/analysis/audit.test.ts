@@ -2,12 +2,18 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Auditor } from '../../src/analysis/audit/auditor.js';
+import { AUDIT_FIELDS } from '../../src/analysis/audit/fields.js';
+import { commonest, lastEquals, median, spread } from '../../src/analysis/audit/statistics.js';
 import { range } from '../../src/core/integers.js';
 import { SeededStream } from '../../src/core/seeded.js';
+import { RECORD_BYTES, writeRecord } from '../../src/inet/record.js';
 import { configureHost } from '../../src/kernel/host-config.js';
 import { Kernel } from '../../src/kernel/kernel.js';
 import { KERNEL_NAMES } from '../../src/kernel/histories/kernel-names.js';
 import { auditFiles } from '../../src/node/index.js';
+import { PacketBatch } from '../../src/wire/batch.js';
+import { rowsOf } from '../../src/wire/fields.js';
+import { KINDS } from '../../src/wire/packet.js';
 import { captureOf } from '../support/captures.js';
 import { secseq } from '../support/cli.js';
 import { BOOTS, fixture, listener, scratch } from '../support/files.js';
@@ -33,25 +39,53 @@ function connections(
     const ack = random.uint32();
     const seq = generate({ i, seconds, tuple, timeNs, ack });
     return {
-      frame: i + 1,
       timeNs,
       kind,
       tuple,
       seq: kind === 'request' ? seq : Math.floor(seq) >>> 0,
       ack: kind === 'syn-ack' ? ack : 0,
-      flags: null,
-      options: null,
     };
   });
 }
 
-function audit(...files) {
-  const auditor = new Auditor(listener());
+function batchOf(packets) {
+  const batch = new PacketBatch(packets.length);
+  for (const { timeNs, kind, tuple, seq, ack } of packets) {
+    const row = batch.addBlankRows(1);
+    writeRecord(batch.tuples, row * RECORD_BYTES, tuple, 0);
+    batch.seconds[row] = Number(timeNs / 10n ** 9n);
+    batch.nanoseconds[row] = Number(timeNs % 10n ** 9n);
+    batch.kind[row] = KINDS.indexOf(kind);
+    batch.seq[row] = seq;
+    batch.ack[row] = ack;
+  }
+  return batch;
+}
+
+function auditWithin(limits, ...files) {
+  const reporter = listener();
+  const auditor = new Auditor(reporter, limits);
   for (const packets of files) {
     auditor.nextFile();
-    packets.forEach((packet) => auditor.push(packet));
+    auditor.push(batchOf(packets));
   }
-  return [...auditor.rows()][0];
+  const rows = Array.from(auditor.batches(), (batch) => rowsOf(AUDIT_FIELDS, batch)).flat();
+  return { rows, warnings: reporter.warnings };
+}
+
+const audit = (...files) => auditWithin({ senders: 1, samples: 512 }, ...files).rows[0];
+
+/** Audits many senders at once. Each is a list of packets, and gets an address of its own. */
+function auditEach(senders) {
+  const packets = senders.flatMap((each, i) =>
+    each.map((packet) => ({
+      ...packet,
+      tuple: { ...packet.tuple, src: [10, 0, i >> 8, i & 255] },
+    })),
+  );
+  const { rows } = auditWithin(undefined, packets);
+  expect(rows).toHaveLength(senders.length);
+  return rows;
 }
 
 const WEAK = {
@@ -106,28 +140,25 @@ const WEAK = {
 };
 
 describe('64 samples flag', () => {
-  test.each(Object.keys(WEAK))('%s', (name) =>
-    fc.assert(
-      fc.property(fc.nat(), fc.constantFrom(64, 64, 1), (seed, ports) => {
-        const random = new SeededStream(String(seed), name);
-        const [pattern, make] = WEAK[name];
-        // On one tuple, a constant is a retransmission and a clock may be Linux's.
-        const row = audit(
-          connections(random, make(random), {
-            ports: /constant|clock|bits|steps/.test(name) ? 64 : ports,
-          }),
-        );
-        expect(row).toMatchObject({
-          samples: 64,
-          pattern: expect.stringMatching(pattern),
-          verdict: expect.stringMatching(
-            /bits|steps/.test(name) ? /^(weak|predictable)/ : /^predictable/,
-          ),
-        });
-        if (row.verdict === 'predictable') expect(row.predicted).toBeGreaterThan(0.8);
-      }),
-    ),
-  );
+  test.each(Object.keys(WEAK))('%s', (name) => {
+    const [pattern, make] = WEAK[name];
+    const senders = fc.sample(fc.nat(), 100).map((seed) => {
+      const random = new SeededStream(String(seed), name);
+      // On one tuple, a constant is a retransmission and a clock may be Linux's.
+      const ports = /constant|clock|bits|steps/.test(name) ? 64 : random.pick([64, 64, 1]);
+      return connections(random, make(random), { ports });
+    });
+    for (const row of auditEach(senders)) {
+      expect(row).toMatchObject({
+        samples: 64,
+        pattern: expect.stringMatching(pattern),
+        verdict: expect.stringMatching(
+          /bits|steps/.test(name) ? /^(weak|predictable)/ : /^predictable/,
+        ),
+      });
+      if (row.verdict === 'predictable') expect(row.predicted).toBeGreaterThan(0.8);
+    }
+  });
 
   test.each([
     [
@@ -270,7 +301,7 @@ test("a burst of 6.1's cookies looks like cookies, and its plain SYN-ACKs do not
 });
 
 test('none of 1,000 random or Linux senders is flagged', () => {
-  const rows = range(1000).map((seed) => {
+  const senders = range(1000).map((seed) => {
     const random = new SeededStream(String(seed), 'sound');
     const kernel = new Kernel(
       configureHost({ kernel: random.pick(KERNEL_NAMES), seed: String(seed) }),
@@ -299,8 +330,9 @@ test('none of 1,000 random or Linux senders is flagged', () => {
             ),
       ],
     ]);
-    return audit(connections(random, generate, { ports, kind }));
+    return connections(random, generate, { ports, kind });
   });
+  const rows = auditEach(senders);
   expect(rows.filter(({ verdict }) => verdict !== 'no-weakness-found')).toEqual([]);
   expect(rows[0].evidence).toMatch('proves nothing more');
 });
@@ -313,6 +345,114 @@ test.each(BOOTS)('%s is not flagged, and only its cookies look like cookies', as
   expect([...plain, ...cookies].filter(({ pattern }) => pattern)).toEqual([]);
   expect(cookieLike(plain)).toBe(0);
   expect(cookieLike(cookies)).toBeGreaterThan(0);
+});
+
+describe('within its limits', () => {
+  const LIMITS = { senders: 100, samples: 1000 };
+  const random = new SeededStream('test', 'limits');
+  const syn = (src, i = 0, seq = random.uint32()) => ({
+    timeNs: BigInt(i) * 10n ** 7n,
+    kind: 'syn',
+    tuple: { src, sport: 1024 + i, dst: src.map(() => 1), dport: 80 },
+    seq,
+    ack: 0,
+  });
+  const flood = (count) => range(count).map((i) => syn([10, 0, i >> 8, i & 255]));
+  const counter = (count) => range(count).map((i) => syn([192, 0, 2, 1], i, 64000 * i));
+  const FOUND = { src: '192.0.2.1', samples: 10, pattern: 'fixed-step' };
+
+  test('every sender has a row, in order, and nothing is said', () => {
+    const { rows, warnings } = auditWithin(LIMITS, flood(100));
+    expect(rows.map(({ src }) => src)).toEqual(range(100).map((i) => `10.0.0.${i}`));
+    expect(warnings).toEqual([]);
+  });
+
+  test('an IPv6 sender is not the IPv4 sender whose address it starts with', () => {
+    const senders = [
+      [10, 0, 0, 1],
+      [10, 0, 0, 1, ...Array(12).fill(0)],
+      [10, 0, 0, 1, ...Array(12).fill(1)],
+    ];
+    const { rows } = auditWithin(
+      LIMITS,
+      senders.map((src) => syn(src)),
+    );
+    expect(rows.map(({ src }) => src)).toEqual([
+      '10.0.0.1',
+      'a00:1::',
+      'a00:1:101:101:101:101:101:101',
+    ]);
+  });
+
+  test('connections after the first 512 take no room, and are still compared', () => {
+    const first = range(600).map((i) => syn([192, 0, 2, 1], i));
+    expect(auditWithin({ senders: 1, samples: 512 }, first, first)).toMatchObject({
+      rows: [{ samples: 1200, evidence: expect.stringMatching('^512 of 1200 .* another file') }],
+      warnings: [],
+    });
+  });
+
+  test.each([
+    ['before', () => 0],
+    ['during', (i) => 500 + 50 * i],
+    ['after', () => Infinity],
+  ])('a weak sender %s a flood is found, and the senders left out are counted', (_, placeOf) => {
+    const packets = flood(2000);
+    counter(10).forEach((packet, i) => packets.splice(placeOf(i) + i, 0, packet));
+    const { rows, warnings } = auditWithin(LIMITS, packets);
+    expect(rows.filter(({ pattern }) => pattern)).toMatchObject([FOUND]);
+    expect(rows.length).toBeLessThanOrEqual(100);
+    expect(warnings).toEqual([
+      expect.stringContaining(`left out ${(2001 - rows.length).toLocaleString('en')} senders`),
+    ]);
+  });
+
+  test('a weak sender outlasts busier ones that show nothing', () => {
+    const busy = range(20).flatMap((host) => range(600).map((i) => syn([10, 0, 0, host], i)));
+    const { rows, warnings } = auditWithin({ senders: 100, samples: 4000 }, [
+      ...counter(10),
+      ...busy,
+    ]);
+    expect(rows[0]).toMatchObject(FOUND);
+    expect(rows.at(-1)).toMatchObject({ src: '10.0.0.19', verdict: 'no-weakness-found' });
+    expect(warnings).toEqual([expect.stringContaining('4,000 samples')]);
+  });
+
+  test('even weak senders give way when there are no others', () => {
+    const weak = range(300).flatMap((host) =>
+      range(10).map((i) => syn([10, 0, host >> 8, host & 255], i, 7 * i)),
+    );
+    const { rows, warnings } = auditWithin(LIMITS, weak);
+    expect(rows.filter(({ pattern }) => pattern !== 'fixed-step')).toEqual([]);
+    expect(warnings).toEqual([expect.stringContaining(`left out ${300 - rows.length} senders`)]);
+  });
+
+  test('a sender that was left out and comes back says so', () => {
+    const [early, ...late] = counter(11);
+    const { rows, warnings } = auditWithin(LIMITS, [early, ...flood(500), ...late]);
+    expect(rows.filter(({ evidence }) => evidence.includes('left out'))).toMatchObject([FOUND]);
+    expect(warnings).toEqual([
+      expect.stringMatching(`at least ${501 - rows.length} senders.*; 1 row may lack`),
+    ]);
+  });
+});
+
+test('the statistics equal those that sorting and counting give', () => {
+  const value = fc.oneof(fc.integer(), fc.integer({ min: -3, max: 3 }));
+  fc.assert(
+    fc.property(fc.array(value, { minLength: 1, maxLength: 512, size: 'max' }), (values) => {
+      const ranked = (list, share) =>
+        Float64Array.from(list).sort()[Math.floor(share * (list.length - 1))];
+      const countOf = (wanted) => values.filter((each) => each === wanted).length;
+      expect(median(values)).toBe(ranked(values, 0.5));
+      expect(spread(values)).toBe(ranked(values.map(Math.abs), 0.9));
+      expect(lastEquals(values)).toEqual(
+        values.map((each, i) => values.slice(0, i).lastIndexOf(each)),
+      );
+      const { value, count } = commonest(values);
+      expect([count, count]).toEqual([countOf(value), Math.max(...values.map(countOf))]);
+    }),
+  );
 });
 
 test('the command exits 1 on a finding', () => {

@@ -1,7 +1,27 @@
 // Signs, visible without any secret, that a server's SYN-ACKs are Linux SYN cookies.
-import { mod } from '../../core/integers.js';
 import { optionsFromBits, optionBits } from '../../net/cookie-timestamp.js';
-import { TCP_FLAGS, type Packet } from '../../wire/packet.js';
+import type { PacketBatch } from '../../wire/batch.js';
+import { TCP_FLAGS } from '../../wire/packet.js';
+
+/** What one SYN-ACK shows, as bits. A sign of 0 means that its options or its SYN's are unknown. */
+const SIGN = { residue: 0x3f, answers: 0x40, hasTsval: 0x80, hasOptions: 0x100, drops: 0x200 };
+
+/** `offer` holds the SYN's option bits. */
+export function cookieSign({ options, flags }: PacketBatch, row: number, offer: number): number {
+  if (Number.isNaN(offer) || Number.isNaN(options.sack[row])) return 0;
+  const offered = optionsFromBits(offer);
+  const sack = options.sack[row] === 1;
+  const hasOptions = sack || !Number.isNaN(options.wscale[row]);
+  const sign = SIGN.answers | (hasOptions ? SIGN.hasOptions : 0);
+  // With no timestamp to ride in, a cookie loses the other options.
+  if (Number.isNaN(options.tsval[row]))
+    return sign | (!hasOptions && (offered.sack || offered.wscale !== null) ? SIGN.drops : 0);
+  // Take the option bits from a cookie's TSval, and its low six bits are those of the offset:
+  // zero on 4.x, and the same for each pair of addresses on 6.1.
+  const ecn = (flags[row] & TCP_FLAGS.ECE) !== 0;
+  const offset = options.tsval[row] - optionBits({ wscale: offered.wscale, sack, ecn });
+  return sign | SIGN.hasTsval | (offset & SIGN.residue);
+}
 
 export class CookieSigns {
   private answered = 0;
@@ -10,27 +30,19 @@ export class CookieSigns {
   private sameTsval = 0;
   private optionsDropped = 0;
   private supportsOptions = false;
-  private last = { residue: NaN, tsval: NaN };
+  private lastResidue = NaN;
+  private lastTsval = NaN;
 
-  /** `offer` holds the SYN's option bits. */
-  observe({ options, flags }: Packet, offer: number): void {
-    if (!options) return;
-    const { wscale, sack } = optionsFromBits(offer);
-    const hasOptions = options.sack || options.wscale !== null;
+  observe(sign: number, tsval: number): void {
     this.answered++;
-    this.supportsOptions ||= hasOptions;
-    if (options.tsval === null) {
-      // With no timestamp to ride in, a cookie loses the other options.
-      if (!hasOptions && (sack || wscale !== null)) this.optionsDropped++;
-      return;
-    }
-    // Take the option bits from a cookie's TSval, and its low six bits are those of the offset:
-    // zero on 4.x, and the same for each pair of addresses on 6.1.
-    const ecn = ((flags ?? 0) & TCP_FLAGS.ECE) !== 0;
-    const residue = mod(options.tsval - optionBits({ wscale, sack: options.sack, ecn }), 64);
-    if (residue !== 0 && options.tsval === this.last.tsval) this.sameTsval++;
-    else if (residue === 0 || residue === this.last.residue) this.optionsInTsval++;
-    this.last = { residue, tsval: options.tsval };
+    if (sign & SIGN.hasOptions) this.supportsOptions = true;
+    if (sign & SIGN.drops) this.optionsDropped++;
+    if (!(sign & SIGN.hasTsval)) return;
+    const residue = sign & SIGN.residue;
+    if (residue !== 0 && tsval === this.lastTsval) this.sameTsval++;
+    else if (residue === 0 || residue === this.lastResidue) this.optionsInTsval++;
+    this.lastResidue = residue;
+    this.lastTsval = tsval;
   }
 
   get count(): number {

@@ -2,7 +2,8 @@
 // say nothing of the hash, so they are left out.
 import type { Proto } from '../../inet/address.js';
 import { TICK_NS } from '../../net/secure-seq.js';
-import { consecutive, wrapped, type Sample } from './statistics.js';
+import type { Series } from './series.js';
+import { consecutive, wrapped } from './statistics.js';
 
 /** How far a capture's times may be from the sender's clock: at any moment, and by drift. */
 const CLOCK_SLACK_SECONDS = 0.1;
@@ -10,10 +11,12 @@ const CLOCK_DRIFT = 2e-4;
 
 const RFC_6528_RATE = 250_000;
 
-export interface TupleSample extends Sample {
+interface Sample {
+  readonly seconds: number;
+  readonly isn: number;
   readonly lessClientIsn: number;
   /** The last sample with the same tuple. */
-  readonly earlier: TupleSample | undefined;
+  readonly earlier: Sample | undefined;
 }
 
 interface Sampling {
@@ -21,9 +24,12 @@ interface Sampling {
   readonly proto: Proto;
   /** The grain of the input's times, in seconds. Null if it has none. */
   readonly resolution: number | null;
+  /** For each sample: the index of the last one with its tuple or -1, and what it acknowledged. */
+  readonly lastUses: readonly number[];
+  readonly acks: readonly number[];
 }
 
-type Reuse = readonly [earlier: TupleSample, later: TupleSample];
+type Reuse = readonly [earlier: Sample, later: Sample];
 
 const stepOf = (earlier: Sample, later: Sample): number => wrapped(later.isn - earlier.isn);
 
@@ -60,14 +66,25 @@ function keepsPace(reuses: readonly Reuse[], rate: number, allowance: number): b
 }
 
 export function independentSamples(
-  samples: readonly TupleSample[],
-  { role, proto, resolution }: Sampling,
-): readonly TupleSample[] {
+  series: Series,
+  { role, proto, resolution, lastUses, acks }: Sampling,
+): Series {
+  const samples: Sample[] = [];
+  const reuses: Reuse[] = [];
+  series.isns.forEach((signed, i) => {
+    const isn = signed >>> 0;
+    const earlier = lastUses[i] < 0 ? undefined : samples[lastUses[i]];
+    samples.push({
+      seconds: series.seconds[i],
+      isn,
+      lessClientIsn: (isn - acks[i]) >>> 0,
+      earlier,
+    });
+    if (earlier) reuses.push([earlier, samples[i]]);
+  });
   const firsts = samples.filter(({ earlier }) => !earlier);
-  const reuses = samples.flatMap((later): Reuse[] =>
-    later.earlier ? [[later.earlier, later]] : [],
-  );
-  const cookies = role === 'server' ? reuses.filter(isSameCookie) : [];
+  const isCookie = (reuse: Reuse): boolean => role === 'server' && isSameCookie(reuse);
+  const cookies = reuses.filter(isCookie);
 
   /** Different tuples on one line of the clock mean that there is no hash. */
   const shareOneLine = (rate: number, seconds: number): boolean =>
@@ -83,13 +100,13 @@ export function independentSamples(
 
   for (const rate of rates) {
     const timed = reuses.filter(
-      (reuse) => !cookies.includes(reuse) && followsClock(reuse, rate, resolution),
+      (reuse) => !isCookie(reuse) && followsClock(reuse, rate, resolution),
     );
     const isInPace =
       resolution === null || keepsPace(timed, rate, 2 * resolution * Math.sqrt(firsts.length));
     const explained = new Set([...cookies, ...(isInPace ? timed : [])].map(([, later]) => later));
     if (explained.size >= 0.75 * reuses.length)
-      return samples.filter((sample) => !explained.has(sample));
+      return series.filter((i) => !explained.has(samples[i]));
   }
-  return samples;
+  return series;
 }

@@ -1,68 +1,98 @@
-// What audit keeps of one sender in one role. All of it is bounded.
-import { mod } from '../../core/integers.js';
-import { fingerprint, type Proto } from '../../inet/address.js';
-import { NS_PER_SECOND } from '../../inet/time.js';
-import type { Packet } from '../../wire/packet.js';
-import type { CookieSigns } from './cookie-signs.js';
-import { independentSamples, type TupleSample } from './reuse.js';
-import type { Sample } from './statistics.js';
+// One sender in one role, made from its samples when it is judged or has all that are kept.
+import type { Proto } from '../../inet/address.js';
+import { isDccp, isFromServer, type KindCode } from '../../wire/batch.js';
+import { CookieSigns } from './cookie-signs.js';
+import { independentSamples } from './reuse.js';
+import type { SampleStore } from './sample-store.js';
+import { Series } from './series.js';
+import { commonest, consecutive, lastEquals } from './statistics.js';
 
-export const MAX_SAMPLES = 512;
-
-type KeptSample = TupleSample & { readonly tuple: number; readonly file: number };
+/** No sample's index comes right after this. */
+const NO_REPEAT = -2;
 
 export class Sender {
+  readonly role: 'client' | 'server';
+  readonly proto: Proto;
   connections = 0;
-  readonly samples: KeptSample[] = [];
-  readonly ports: number[] = [];
+  hasTimes = false;
   /** ISNs seen again later, and how many of those came right after the same ISN as before. */
   readonly repeats = { count: 0, inOrder: 0, acrossFiles: 0 };
-  cookieSigns: CookieSigns | undefined;
-  private startNs: bigint | null = null;
-  private resolutionNs = NS_PER_SECOND;
-  private lastRepeated = NaN;
+  private cookieSigns: CookieSigns | undefined;
+  private lastRepeated = NO_REPEAT;
+  private file = 0;
+  private connectionsBeforeFile = 0;
+  private readonly isns: number[];
 
   constructor(
-    readonly address: string,
-    readonly role: 'client' | 'server',
-    readonly proto: Proto,
-  ) {}
-
-  add({ tuple, timeNs, ack }: Packet, seq: number, file: number): void {
-    this.connections++;
-    this.startNs ??= timeNs;
-    if (this.ports.length < MAX_SAMPLES) this.ports.push(tuple.sport);
-    const isn = mod(seq, 2 ** 32);
-    this.noteRepeat(isn, file);
-    if (this.samples.length === MAX_SAMPLES) return;
-    while ((timeNs ?? 0n) % this.resolutionNs !== 0n) this.resolutionNs /= 10n;
-    const key = fingerprint(tuple, 0);
-    this.samples.push({
-      seconds: timeNs === null ? 0 : Number(timeNs - (this.startNs ?? timeNs)) / 1e9,
-      isn,
-      tuple: key,
-      lessClientIsn: mod(seq - (ack ?? NaN), 2 ** 32),
-      file,
-      earlier: this.samples.findLast((sample) => sample.tuple === key),
-    });
+    kind: KindCode,
+    private readonly store: SampleStore,
+    private readonly lastSample: number,
+    readonly sampleCount: number,
+  ) {
+    this.role = isFromServer(kind) ? 'server' : 'client';
+    this.proto = isDccp(kind) ? 'dccp' : 'tcp';
+    const samples = store.chain(lastSample, sampleCount);
+    this.isns = samples.map(store.isn);
+    for (const sample of samples) this.count(sample);
   }
 
-  get hasTimes(): boolean {
-    return this.startNs !== null;
-  }
-
-  get independentSamples(): readonly Sample[] {
-    const resolution = this.hasTimes ? Number(this.resolutionNs) / 1e9 : null;
-    return independentSamples(this.samples, { role: this.role, proto: this.proto, resolution });
-  }
-
-  private noteRepeat(isn: number, file: number): void {
-    const index = this.samples.findIndex((earlier) => earlier.isn === isn);
-    if (index >= 0) {
-      this.repeats.count++;
-      if (index === this.lastRepeated + 1) this.repeats.inOrder++;
-      if (this.samples[index].file !== file) this.repeats.acrossFiles++;
+  /** Every connection counts here, even one that comes too late to be a sample. */
+  count(sample: number): void {
+    const { store, repeats } = this;
+    if (store.file[sample] !== this.file) this.connectionsBeforeFile = this.connections;
+    this.file = store.file[sample];
+    const first = this.isns.indexOf(store.isn(sample));
+    const isRepeat = first >= 0 && first < this.connections;
+    if (isRepeat) {
+      repeats.count++;
+      if (first === this.lastRepeated + 1) repeats.inOrder++;
+      if (first < this.connectionsBeforeFile) repeats.acrossFiles++;
     }
-    this.lastRepeated = index < 0 ? NaN : index;
+    this.lastRepeated = isRepeat ? first : NO_REPEAT;
+    this.connections++;
+    this.hasTimes ||= !Number.isNaN(store.seconds(sample));
+    if (this.role === 'server' && store.cookieSign[sample] !== 0)
+      (this.cookieSigns ??= new CookieSigns()).observe(
+        store.cookieSign[sample],
+        store.tsval[sample],
+      );
+  }
+
+  /** NaN unless this is a TCP server. */
+  get cookieLike(): number {
+    return this.role === 'server' && this.proto === 'tcp' ? (this.cookieSigns?.count ?? 0) : NaN;
+  }
+
+  /** The step that most of a client's source ports take from the one before, or else NaN. */
+  get portStep(): number {
+    const { store, sampleCount } = this;
+    if (this.role === 'server' || sampleCount <= 3) return NaN;
+    const ports = store.chain(this.lastSample, sampleCount).map(store.port);
+    const { value, count } = commonest(consecutive(ports, (earlier, later) => later - earlier));
+    return count >= Math.max(3, sampleCount / 2) ? value : NaN;
+  }
+
+  /** The samples that say something of the generator, and how many tuples there are among all. */
+  independentSamples(): { series: Series; tuples: number } {
+    const { store, role, proto } = this;
+    const { seconds, nanoseconds } = store;
+    const samples = store.chain(this.lastSample, this.sampleCount);
+    const start = samples.find((sample) => !Number.isNaN(seconds(sample))) ?? samples[0];
+    const times = [];
+    for (const sample of samples) {
+      const ns =
+        (seconds(sample) - seconds(start)) * 1e9 + (nanoseconds(sample) - nanoseconds(start));
+      times.push(ns / 1e9 || 0);
+    }
+    const all = new Series(this.isns, times);
+    const lastUses = lastEquals(samples.map(store.tuple));
+    const tuples = lastUses.filter((index) => index < 0).length;
+    if (tuples === samples.length) return { series: all, tuples };
+
+    let grainNs = 1e9;
+    for (const sample of samples) while (nanoseconds(sample) % grainNs !== 0) grainNs /= 10;
+    const resolution = this.hasTimes ? grainNs / 1e9 : null;
+    const acks = samples.map((sample) => store.ack[sample]);
+    return { series: independentSamples(all, { role, proto, resolution, lastUses, acks }), tuples };
   }
 }

@@ -1,59 +1,69 @@
 import type { Command } from 'commander';
 import { AUDIT_READING, Auditor } from '../../analysis/audit/auditor.js';
-import { AUDIT_FIELDS, type AuditRow } from '../../analysis/audit/findings.js';
+import { AUDIT_FIELDS, type AuditBatch } from '../../analysis/audit/fields.js';
+import { isWeakness } from '../../analysis/audit/findings.js';
+import { keysOf } from '../../core/text.js';
 import { facts } from '../../explain/blocks.js';
+import { cellAt } from '../../wire/columns.js';
+import { pickFields } from '../../wire/fields.js';
 import { CHECK_FAILED, Context, addRowOptions, type CommonFlags } from '../context.js';
 import { printBlocks, printLines } from '../draw.js';
+import { keepHeapSmall } from '../heap.js';
 import { INPUT_HELP, addColumnsOption, readInput } from '../input.js';
-import { RowWriter } from '../row-writer.js';
+import { fieldsHelp, rowWriter } from '../rows.js';
 
 interface Flags extends CommonFlags {
   columns?: string;
 }
 
 /** The evidence is too long for a table's column, so it follows the table, once for each text. */
-function printEvidence(context: Context, evidence: Map<string, string>): void {
-  if (evidence.size === 0) return;
-  printLines(context, ['']);
-  printBlocks(context, [facts(...evidence)]);
+class EvidenceList {
+  /** The texts could fill the memory, so each is worked out again from its row. */
+  private readonly rowByLabel = new Map<string, number>();
+  private width = 0;
+
+  add(batch: AuditBatch): void {
+    const addresses = AUDIT_FIELDS.src.column(batch);
+    batch.findings.forEach((finding, row) => {
+      const label = isWeakness(finding)
+        ? [cellAt(addresses, row), batch.roles[row]].join(' ')
+        : finding.verdict;
+      this.rowByLabel.set(label, batch.first + row);
+      this.width = Math.max(this.width, label.length);
+    });
+  }
+
+  print(context: Context, auditor: Auditor): void {
+    if (this.rowByLabel.size > 0) printLines(context, ['']);
+    for (const [label, row] of this.rowByLabel)
+      printBlocks(context, [facts([label.padEnd(this.width), auditor.findingOf(row).evidence])]);
+  }
 }
 
-const isFinding = ({ verdict }: AuditRow): boolean =>
-  verdict === 'predictable' || verdict === 'weak';
-
 async function audit(paths: string[], flags: Flags, context: Context): Promise<void> {
+  await keepHeapSmall();
   const auditor = new Auditor(context.reporter);
+  const reading = { ...AUDIT_READING, columns: flags.columns };
   for (const path of paths) {
     auditor.nextFile();
-    for await (const batch of readInput(
-      context,
-      path,
-      { ...AUDIT_READING, columns: flags.columns },
-      false,
-    )) {
-      for (const packet of batch) auditor.push(packet);
-    }
+    for await (const batch of readInput(context, path, reading, false)) auditor.push(batch);
   }
-  const isTable = context.format === 'table';
-  const writer = new RowWriter(
-    context,
-    AUDIT_FIELDS.filter((field) => !isTable || field !== 'evidence'),
-  );
-  const evidence = new Map<string, string>();
-  for (const row of auditor.rows()) {
-    if (isFinding(row)) process.exitCode = CHECK_FAILED;
-    if (isTable)
-      evidence.set(isFinding(row) ? `${row.src} ${row.role}` : row.verdict, row.evidence);
-    writer.write(row);
+  const evidence = context.format === 'table' ? new EvidenceList() : null;
+  const names = keysOf(AUDIT_FIELDS).filter((name) => !evidence || name !== 'evidence');
+  const writer = rowWriter(context, pickFields(AUDIT_FIELDS, names));
+  for (const batch of auditor.batches()) {
+    if (batch.findings.some(isWeakness)) process.exitCode = CHECK_FAILED;
+    evidence?.add(batch);
+    writer.write(batch);
   }
-  writer.flush();
-  printEvidence(context, evidence);
+  evidence?.print(context, auditor);
 }
 
 export function define(command: Command): void {
   command
     .description('look for predictable ISNs, with no secrets')
-    .argument('<files...>', INPUT_HELP);
+    .argument('<files...>', INPUT_HELP)
+    .addHelpText('after', fieldsHelp(AUDIT_FIELDS));
   addRowOptions(addColumnsOption(command), 'secseq audit before-reboot.pcap after-reboot.pcap');
   command.action((paths: string[], flags: Flags) =>
     Context.run(flags, paths, (context) => audit(paths, flags, context)),
