@@ -10,9 +10,11 @@ export function signedMod(value: number, modulus: number): number {
   return mod(value + modulus / 2, modulus) - modulus / 2;
 }
 
+const MASKS = range(129).map((bits) => (1n << BigInt(bits)) - 1n);
+
 /** Masks with `&`, because a hot BigInt.asUintN loop can abort V8 in Node 20. */
 export function lowBits(value: bigint, bits: number): bigint {
-  return value & ((1n << BigInt(bits)) - 1n);
+  return value & MASKS[bits];
 }
 
 export function low32(value: bigint): number {
@@ -51,5 +53,7 @@ export function countBits(value: bigint | number): number {
 
 /** 0, 1, ... up to but not including `length`. */
 export function range(length: number): number[] {
-  return Array.from({ length }, (_, index) => index);
+  const indexes: number[] = [];
+  for (let index = 0; index < length; index++) indexes.push(index);
+  return indexes;
 }

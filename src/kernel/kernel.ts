@@ -85,7 +85,7 @@ export class Kernel {
   ) {
     const { profile, machine, hz } = config;
     const keyed = (use: HashUse): KeyedHash => {
-      const hashFor = perFamily((family) => engine({ ...this.hashSetup(use), family }));
+      const hashFor = perFamily((family) => engine({ family, ...this.hashSetup(use) }));
       return (tuple, counter) => hashFor(tuple)(tuple, counter);
     };
     const offset = profile.timestampOffset;

@@ -71,9 +71,16 @@ function fieldMap(field: Field, family: Family, order: ByteOrder): number[] {
   });
 }
 
+/** Kept, because each test vector has a secret of its own and so sets its hashes up afresh. */
+const compiled = new WeakMap<Layout, Record<ByteOrder, Partial<Record<Family, Uint8Array>>>>();
+
 /** For each byte of the hash's input, where in a record it comes from. */
 export function compileLayout(layout: Layout, family: Family, order: ByteOrder): Uint8Array {
-  return Uint8Array.from(layout.flatMap((field) => fieldMap(field, family, order)));
+  const maps = compiled.get(layout) ?? { little: {}, big: {} };
+  compiled.set(layout, maps);
+  return (maps[order][family] ??= Uint8Array.from(
+    layout.flatMap((field) => fieldMap(field, family, order)),
+  ));
 }
 
 export function gather(map: Uint8Array, tuple: Tuple, counter: number): Uint8Array {

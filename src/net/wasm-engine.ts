@@ -1,5 +1,5 @@
 // Tuned code: the hashes of keyed-hash.ts, run by assembly/keyed-hash.ts.
-import { swapWords, viewOf, wordsToBytes } from '../core/bytes.js';
+import { swapWords, wordsToBytes } from '../core/bytes.js';
 import { addressOf, wasmEngine } from '../core/wasm.js';
 import type { Family } from '../inet/address.js';
 import { RECORD_BYTES, writeRecord } from '../inet/record.js';
@@ -23,7 +23,7 @@ function assemble(setup: HashSetup): Uint8Array {
   const { hash, family, secret, machine } = setup;
   const map = compileLayout(hash.layouts[family], family, machine.order);
   const code = new Uint8Array(PROGRAM.bytes);
-  viewOf(code).setUint32(4, map.length, true);
+  code[4] = map.length;
   code.fill(NOWHERE, PROGRAM.map, PROGRAM.key).set(map, PROGRAM.map);
   if (hash.algorithm === 'SipHash-2-4') {
     code[0] = ALGORITHM.sipHash;
