@@ -1,10 +1,8 @@
 // Packets in reused columns, so that a reader makes no object, string or BigInt for each one.
-import { floorDiv, range } from '../core/integers.js';
 import type { Proto, Tuple } from '../inet/address.js';
-import { RECORD_BYTES, readRecord, writeRecord } from '../inet/record.js';
-import { NS_PER_SECOND } from '../inet/time.js';
+import { RECORD_BYTES, readRecord } from '../inet/record.js';
 import { copyRows } from './columns.js';
-import { KINDS, TCP_FLAGS, type Packet } from './packet.js';
+import { TCP_FLAGS } from './packet.js';
 import { OPTION_COLUMNS, OPTION_RECORD_BYTES, decodeOptions } from './tcp-options.js';
 import type { OptionColumns } from './tcp-options.js';
 
@@ -163,52 +161,6 @@ export class PacketBatch {
       this.optionRecords,
     );
   }
-
-  // OLD-BEGIN
-  push({ frame, timeNs, kind, tuple, seq, ack, flags, options }: Packet): void {
-    const row = this.addBlankRows(1);
-    const seconds = timeNs === null ? null : floorDiv(timeNs, NS_PER_SECOND);
-    const nanoseconds = seconds === null ? null : (timeNs ?? 0n) - seconds * NS_PER_SECOND;
-    writeRecord(this.tuples, row * RECORD_BYTES, tuple, 0);
-    const values = { frame, seconds, nanoseconds, kind: KINDS.indexOf(kind), seq, ack, flags };
-    for (const [name, value] of Object.entries(values))
-      this[name as 'seq'][row] = Number(value ?? NaN);
-    for (const [name, value] of Object.entries(options ?? {}))
-      this.decoded[name as 'mss'][row] = Number(value ?? NaN);
-  }
-
-  packet(row: number): Packet {
-    const read = (column: Float64Array): number | null =>
-      Number.isNaN(column[row]) ? null : column[row];
-    const { mss, wscale, sack, tsval, tsecr } = this.options;
-    return {
-      frame: this.frame[row],
-      timeNs:
-        read(this.seconds) === null
-          ? null
-          : BigInt(this.seconds[row]) * NS_PER_SECOND + BigInt(this.nanoseconds[row]),
-      kind: KINDS[this.kind[row]],
-      tuple: this.tuple(row),
-      seq: read(this.seq),
-      ack: read(this.ack),
-      flags: read(this.flags),
-      options:
-        read(sack) === null
-          ? null
-          : {
-              mss: read(mss),
-              wscale: read(wscale),
-              sack: sack[row] === 1,
-              tsval: read(tsval),
-              tsecr: read(tsecr),
-            },
-    };
-  }
-
-  *[Symbol.iterator](): Generator<Packet> {
-    for (const row of range(this.length)) if (this.kind[row] < 5) yield this.packet(row);
-  }
-  // OLD-END
 }
 
 function copyRecords(

@@ -1,5 +1,5 @@
 // One packet of a handshake, as a capture or a table reports it.
-import type { Proto, Tuple } from '../inet/address.js';
+import type { Proto } from '../inet/address.js';
 
 /** `ack` is a TCP segment with ACK and neither SYN nor RST. Readers give those only on request. */
 export const KINDS = ['syn', 'syn-ack', 'request', 'response', 'ack'] as const;
@@ -31,18 +31,6 @@ export const NO_TCP_OPTIONS: TcpOptions = {
   tsval: null,
   tsecr: null,
 };
-
-/** Null stands for what the input does not say. */
-export interface Packet {
-  readonly frame: number;
-  readonly timeNs: bigint | null;
-  readonly kind: Kind;
-  readonly tuple: Tuple;
-  readonly seq: number | null;
-  readonly ack: number | null;
-  readonly flags: number | null;
-  readonly options: TcpOptions | null;
-}
 
 export function protoOf(kind: Kind): Proto {
   return kind === 'request' || kind === 'response' ? 'dccp' : 'tcp';
