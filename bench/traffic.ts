@@ -99,10 +99,11 @@ class Traffic {
     return (this.kernel.timestampClock(this.timeNs) + this.kernel.tsOffset(tuple)) >>> 0;
   }
 
+  /** tcpdump's cache of names hashes an IPv4 address by its first bytes, so one /8 would hobble it. */
   private address(index: number): Address {
     return index % 5 === 0
       ? [0x20, 0x01, 0x0d, 0xb8, ...this.random.bytes(2), 0, 0, ...this.random.bytes(8)]
-      : [10, ...this.random.bytes(3)];
+      : [1 + this.random.below(223), ...this.random.bytes(3)];
   }
 }
 
