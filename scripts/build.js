@@ -18,6 +18,9 @@ const WASM_ROOMS = { 'keyed-hash': 'core', workloads: 'core', dissector: 'captur
 async function embedWasm(name, room) {
   let binary;
   const flags = '-O3 --noAssert --runtime stub --enable simd --use abort= -o out.wasm'.split(' ');
+  // The printer gets 32 MB, mostly never touched: once any memory has grown, V8 checks every read
+  // of a typed array, and so compiles all code again.
+  if (name === 'columns') flags.push('--initialMemory', '512');
   const { error } = await asc.main([`assembly/${name}.ts`, ...flags], {
     stderr: process.stderr,
     writeFile: (_path, contents) => void (binary = contents),
@@ -59,6 +62,7 @@ await build({
     rolldownOptions: {
       output: {
         format: 'cjs',
+        topLevelVar: false, // V8 folds a const into the code that uses it, but not a var.
         entryFileNames: 'main.cjs',
         chunkFileNames: '[name]-[hash].cjs',
         codeSplitting: { groups: [{ name: 'model', test: STARTS_EVERY_COMMAND }] },

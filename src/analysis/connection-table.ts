@@ -12,9 +12,11 @@ const PATIENCE = 8;
 /** Slot 0 is never used, and so stands for none. */
 export const NO_SLOT = 0;
 
-/** A bucket is one cache line, so a search costs one wait for memory. On average, half of it is free. */
+/** A bucket is as long as a cache line. On average, half of it is free. */
 const BUCKET_ENTRIES = 16;
 const ENTRIES = 2 * SLOTS;
+
+const bucketOf = (hash: number): number => hash & (ENTRIES - BUCKET_ENTRIES);
 
 /** A connection is known by a 64-bit hash. An entry is its slot, under some bits of that hash. */
 export class ConnectionTable {
@@ -27,13 +29,25 @@ export class ConnectionTable {
   private readonly lastSeconds = new Float64Array(SLOTS);
   private readonly isPinned = new Uint8Array(SLOTS);
   private newest = NO_SLOT;
+  /** Of no use, except that it keeps V8 from dropping the reads. */
+  protected preloaded = 0;
+
+  /** Reads the buckets of some hashes side by side, so that the waits for memory overlap. */
+  preload(hashes: Uint32Array, start: number, end: number): void {
+    const { entries } = this;
+    for (let i = start; i < end; i++) {
+      const bucket = bucketOf(hashes[2 * i]);
+      this.preloaded ^= entries[bucket] ^ entries[bucket + BUCKET_ENTRIES - 1];
+    }
+  }
 
   find(low: number, high: number): number {
     const { entries, hashes } = this;
-    const [bucket, tag] = [low & (ENTRIES - BUCKET_ENTRIES), high & -SLOTS];
+    const bucket = bucketOf(low);
+    const tag = high & -SLOTS;
     for (let at = bucket; at < bucket + BUCKET_ENTRIES; at++) {
       const slot = entries[at] ^ tag;
-      const isTagged = slot > NO_SLOT && slot < SLOTS;
+      const isTagged = slot >>> 0 < SLOTS && slot !== NO_SLOT;
       if (isTagged && hashes[2 * slot] === low && hashes[2 * slot + 1] === high) return slot;
     }
     return NO_SLOT;
@@ -46,7 +60,7 @@ export class ConnectionTable {
       slot = this.advance();
     this.drop(slot, seconds);
 
-    const bucket = low & (ENTRIES - BUCKET_ENTRIES);
+    const bucket = bucketOf(low);
     let at = bucket;
     while (at < bucket + BUCKET_ENTRIES && entries[at] !== 0) at++;
     if (at === bucket + BUCKET_ENTRIES) at = this.makeRoom(bucket, seconds);

@@ -1,6 +1,5 @@
 // The one connection tracker: for each packet of a batch, what came before it in its connection.
 import { machineFor } from '../arch/machine.js';
-import { viewOf } from '../core/bytes.js';
 import { COUNTER_AT, RECORD_BYTES, reverseRecord } from '../inet/record.js';
 import { DCCP_SPACE, TCP_SPACE } from '../inet/sequence.js';
 import { optionBits } from '../net/cookie-timestamp.js';
@@ -12,9 +11,7 @@ import { ConnectionTable, MEMORY_SECONDS, NO_SLOT, SLOTS } from './connection-ta
 
 /** In each column, NaN means that there is no such packet, or that the input does not say. */
 export interface History {
-  /** Each packet's tuple with the client first. Its counter is 0 for TCP and 1 for DCCP. */
-  readonly clientFirst: Uint8Array;
-  /** The connection's place in the table. */
+  /** The connection's place in the table, or NO_SLOT. */
   readonly slot: Float64Array;
   /** Of a retransmission: the frame that first had its number, and the seconds since the last. */
   readonly repeatedFrame: Float64Array;
@@ -65,17 +62,26 @@ class End {
 }
 
 const UNKNOWN_OPTIONS = 0xff;
+const PRELOADED = 64;
 
-function orient(records: DataView, kind: Float64Array, length: number): void {
+function orient(records: Uint8Array, kind: Float64Array, length: number): void {
+  const words = new Int32Array(records.buffer);
   for (let row = 0, at = 0; row < length; row++, at += RECORD_BYTES) {
-    if (isFromServer(kind[row])) reverseRecord(records, at);
-    records.setUint32(at + COUNTER_AT, isDccp(kind[row]) ? 1 : 0);
+    if (isFromServer(kind[row])) reverseRecord(words, at);
+    words[(at + COUNTER_AT) >> 2] = isDccp(kind[row]) ? 1 : 0;
   }
 }
 
+const secondsAt = ({ seconds, nanoseconds }: PacketBatch, row: number): number =>
+  seconds[row] + nanoseconds[row] / 1e9 || 0;
+
+const isRecorded = ({ kind, seq }: PacketBatch, row: number): boolean =>
+  kind[row] < KindCode.Ack && !Number.isNaN(seq[row]);
+
 export class ConnectionTracker {
   readonly table = new ConnectionTable();
-  private clientFirst = new Uint8Array(0);
+  /** The last batch's tuples with the client first. Each counter is 0, except for DCCP. */
+  clientFirst = new Uint8Array(0);
   private readonly client = new End();
   private readonly server = new End();
   private readonly synMss = new Uint16Array(SLOTS);
@@ -93,8 +99,7 @@ export class ConnectionTracker {
   track(packets: PacketBatch): History {
     const blank = (): Float64Array => packets.blankColumn();
     const history: History = {
-      clientFirst: this.putClientFirst(packets),
-      slot: blank(),
+      slot: packets.newColumn(),
       repeatedFrame: blank(),
       sinceRepeated: blank(),
       synSeq: blank(),
@@ -105,27 +110,57 @@ export class ConnectionTracker {
       synAckSeq: blank(),
       sinceSynAck: blank(),
     };
-    this.follow(packets, this.hash(history.clientFirst, packets.length), history);
+    const keys = this.hash(this.putClientFirst(packets), packets.length);
+    const isNew = new Uint8Array(packets.length);
+    this.findSlots(packets, keys, history.slot, isNew);
+    this.follow(packets, packets.options, isNew, history);
     return history;
   }
 
-  private follow(packets: PacketBatch, keys: Uint32Array, history: History): void {
-    const { options } = packets;
+  private findSlots(
+    packets: PacketBatch,
+    keys: Uint32Array,
+    slots: Float64Array,
+    isNew: Uint8Array,
+  ): void {
     for (let row = 0; row < packets.length; row++) {
-      const kind: KindCode = packets.kind[row];
-      const now = packets.seconds[row] + packets.nanoseconds[row] / 1e9 || 0;
-      const isRecorded = kind < KindCode.Ack && !Number.isNaN(packets.seq[row]);
-      const slot = this.slotOf(keys[2 * row] | 0, keys[2 * row + 1] | 0, now, isRecorded);
-      if (slot === NO_SLOT) continue;
-      history.slot[row] = slot;
+      if (row % PRELOADED === 0)
+        this.table.preload(keys, row, Math.min(packets.length, row + PRELOADED));
+      const low = keys[2 * row] | 0;
+      const high = keys[2 * row + 1] | 0;
+      let slot = this.table.find(low, high);
+      if (isRecorded(packets, row)) {
+        isNew[row] = Number(slot === NO_SLOT);
+        if (isNew[row]) slot = this.table.add(low, high, secondsAt(packets, row));
+        this.table.touch(slot, secondsAt(packets, row));
+      }
+      slots[row] = slot;
+    }
+  }
 
-      if (isRecorded && !isFromServer(kind)) {
+  private follow(
+    packets: PacketBatch,
+    options: OptionColumns,
+    isNew: Uint8Array,
+    history: History,
+  ): void {
+    for (let row = 0; row < packets.length; row++) {
+      const slot = history.slot[row] | 0;
+      if (slot === NO_SLOT) continue;
+      const kind: KindCode = packets.kind[row];
+      const now = secondsAt(packets, row);
+      if (isNew[row]) {
+        this.client.forget(slot);
+        this.server.forget(slot);
+      }
+      if (isRecorded(packets, row) && !isFromServer(kind)) {
         this.client.record(slot, now, packets, row, history);
         this.recordOffer(slot, options, row);
       }
       if (this.client.remembers(slot, now)) this.describeSyn(slot, row, history);
       if (this.server.remembers(slot, now)) history.lastClientIsn[row] = this.clientIsn[slot];
-      if (isRecorded && isFromServer(kind)) this.recordAnswer(slot, now, packets, row, history);
+      if (isRecorded(packets, row) && isFromServer(kind))
+        this.recordAnswer(slot, now, packets, row, history);
       if (kind === KindCode.Ack) this.recordAck(slot, now, row, history);
     }
   }
@@ -133,20 +168,8 @@ export class ConnectionTracker {
   private putClientFirst({ tuples, kind, length }: PacketBatch): Uint8Array {
     if (this.clientFirst.length < tuples.length) this.clientFirst = new Uint8Array(tuples.length);
     this.clientFirst.set(tuples.subarray(0, length * RECORD_BYTES));
-    orient(viewOf(this.clientFirst), kind, length);
+    orient(this.clientFirst, kind, length);
     return this.clientFirst;
-  }
-
-  private slotOf(low: number, high: number, now: number, mayAdd: boolean): number {
-    let slot = this.table.find(low, high);
-    if (!mayAdd) return slot;
-    if (slot === NO_SLOT) {
-      slot = this.table.add(low, high, now);
-      this.client.forget(slot);
-      this.server.forget(slot);
-    }
-    this.table.touch(slot, now);
-    return slot;
   }
 
   private recordOffer(slot: number, { mss, wscale, sack }: OptionColumns, row: number): void {

@@ -13,6 +13,12 @@ import { KindCode, isDccp, isFromServer, type PacketBatch } from '../wire/batch.
 import { setUint64, type Int64s } from '../wire/columns.js';
 import type { History } from './connection-tracker.js';
 
+/** What the tracker found for a batch. */
+export interface Tracked {
+  readonly history: History;
+  readonly clientFirst: Uint8Array;
+}
+
 /** One kernel's hashes, each keyed at its first use. */
 export class Predictor {
   /** Whether any column has had a value. */
@@ -41,7 +47,7 @@ export class Predictor {
 const { Syn, SynAck, Request, Response } = KindCode;
 
 function setCounter(records: DataView, row: number, counter: number): void {
-  records.setUint32(row * RECORD_BYTES + COUNTER_AT, counter);
+  records.setInt32(row * RECORD_BYTES + COUNTER_AT, counter);
 }
 
 function clearCounters(records: DataView, rows: readonly number[]): void {
@@ -95,9 +101,8 @@ export class Predictions {
   }
 
   /** For a SYN, the cookie that would answer it; for a SYN-ACK, the one for the SYN it answers. */
-  cookie(history: History): Float64Array {
+  cookie({ history, clientFirst }: Tracked): Float64Array {
     const { packets, predictor } = this;
-    const { clientFirst } = history;
     const [records, counters] = [viewOf(clientFirst), packets.newColumn()];
     const addFamily = (cookie: Float64Array, family: Family, rows: number[]): void => {
       const [mask, seal] = predictor.cookieHash(family);

@@ -55,13 +55,13 @@ export function readRecord(bytes: Uint8Array, at: number): Tuple {
   };
 }
 
-/** Swaps the two ends, in place. */
-export function reverseRecord(records: DataView, at: number): void {
-  for (let word = at; word < at + DST_AT; word += 4) {
-    const source = records.getInt32(word + SRC_AT, true);
-    records.setInt32(word + SRC_AT, records.getInt32(word + DST_AT, true), true);
-    records.setInt32(word + DST_AT, source, true);
+/** Swaps the two ends, in place. `at` counts bytes. */
+export function reverseRecord(words: Int32Array, at: number): void {
+  for (let word = (at + SRC_AT) >> 2; word < (at + DST_AT) >> 2; word++) {
+    const source = words[word];
+    words[word] = words[word + 4];
+    words[word + 4] = source;
   }
-  const ports = records.getInt32(at + SPORT_AT, true);
-  records.setInt32(at + SPORT_AT, (ports << 16) | (ports >>> 16), true);
+  const ports = (at + SPORT_AT) >> 2;
+  words[ports] = (words[ports] << 16) | (words[ports] >>> 16);
 }

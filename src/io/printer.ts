@@ -30,8 +30,10 @@ export interface LineStyle {
 
 const OUTPUT_BYTES = 2 ** 17;
 const SLOTS_BYTES = 2 ** 20;
-/** An address, its quotes, and what a vector store may write past them. */
-const LONGEST_VALUE = 80;
+/** With quotes or a sign. */
+const LONGEST_VALUE = { integer: 17, int64: 27, address: 41, port: 5, name: 0 };
+/** What the vector stores may write past a line's end. */
+const OVERRUN = 32;
 
 const PAGE_BYTES = 65536;
 const NO_PADDING: Padding = { width: 0, alignsRight: false };
@@ -89,7 +91,7 @@ class Memory {
       at += length;
       longest = Math.max(longest, length);
     }
-    this.longestLine += longest + LONGEST_VALUE;
+    this.longestLine += longest;
     return this.copy(Int32Array.from(spans));
   }
 }
@@ -127,6 +129,7 @@ function layOut(
     before,
     ...cells.map((cell) => before + padded(format.spell(cell), padding)),
   ]);
+  memory.longestLine += LONGEST_VALUE[column.type];
   const print = memory.exports[column.type];
   if ('records' in column) {
     const records = memory.copy(column.records, rows * RECORD_BYTES);
@@ -161,7 +164,7 @@ export function printColumns(
   });
 
   // An odd number of cache lines, so that the slots do not all compete for the same few.
-  const slotBytes = (memory.longestLine | 127) + 65;
+  const slotBytes = ((memory.longestLine + OVERRUN + 64) | 127) - 63;
   const blockRows = Math.min(rows, addressOf(BLOCK_ROWS), Math.ceil(SLOTS_BYTES / slotBytes));
   const slots = memory.reserve(blockRows * slotBytes);
   const output = memory.reserve(blockRows * slotBytes + OUTPUT_BYTES);

@@ -22,7 +22,7 @@ export class BinaryInput extends SecseqError {}
 export class TableReader implements Reader<string> {
   readonly batch = new PacketBatch();
   /** Small enough that each piece's lines die young. */
-  readonly longestChunk = 32768;
+  readonly longestChunk = 8192;
   recordsRead = 0;
   private handshakeRows = 0;
   private nextRow = 0;

@@ -33,9 +33,7 @@ export const PREDICTIONS = {
   ),
   cookie: predicted(
     'cookie',
-    integer("its SYN cookie for the connection's SYN", ({ model, history }) =>
-      model.cookie(history()),
-    ),
+    integer("its SYN cookie for the connection's SYN", ({ model, track }) => model.cookie(track())),
   ),
 };
 

@@ -5,14 +5,14 @@ import type { HostConfig } from '../../kernel/host-config.js';
 import { Kernel } from '../../kernel/kernel.js';
 import { KindCode, type PacketBatch } from '../../wire/batch.js';
 import type { WithPackets } from '../../wire/packet-fields.js';
-import { ConnectionTracker, type History } from '../connection-tracker.js';
-import { Predictions, Predictor } from '../predictions.js';
+import { ConnectionTracker } from '../connection-tracker.js';
+import { Predictions, Predictor, type Tracked } from '../predictions.js';
 
 /** A batch as one kernel sees it. Nothing is computed until a field asks for it. */
 export interface Replayed extends WithPackets {
   readonly kernel: string;
   readonly model: Predictions;
-  readonly history: () => History;
+  readonly track: () => Tracked;
 }
 
 function timesOf(packets: PacketBatch, otherwise: Instant): Instants {
@@ -53,17 +53,17 @@ export class Replayer {
 
   /** One for each kernel. */
   replay(packets: PacketBatch): Replayed[] {
-    let tracked: History | undefined;
-    const history = (): History => (tracked ??= this.track(packets));
+    let tracked: Tracked | undefined;
+    const track = (): Tracked => (tracked ??= this.track(packets));
     return this.predictors.map((predictor) => {
       const { profile, defaultTimeNs } = predictor.kernel;
       const times = timesOf(packets, instantOf(this.timeNs ?? defaultTimeNs));
       const model = new Predictions(predictor, packets, times);
-      return { length: packets.length, packets, kernel: profile.name, model, history };
+      return { length: packets.length, packets, kernel: profile.name, model, track };
     });
   }
 
-  private track(packets: PacketBatch): History {
+  private track(packets: PacketBatch): Tracked {
     const { kind, seq, options, length } = packets;
     for (let row = 0; row < length; row++) {
       if (kind[row] !== KindCode.Syn || !Number.isNaN(seq[row] + options.sack[row])) continue;
@@ -72,6 +72,7 @@ export class Replayer {
       );
       break;
     }
-    return (this.tracker ??= new ConnectionTracker()).track(packets);
+    const tracker = (this.tracker ??= new ConnectionTracker());
+    return { history: tracker.track(packets), clientFirst: tracker.clientFirst };
   }
 }

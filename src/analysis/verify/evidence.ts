@@ -8,7 +8,7 @@ import { clockLag } from '../../net/secure-seq.js';
 import { KindCode, type PacketBatch } from '../../wire/batch.js';
 import { ConnectionTracker } from '../connection-tracker.js';
 import { Predictions, Predictor } from '../predictions.js';
-import type { Evidence, PendingPackets } from './pending.js';
+import { PendingPackets, type Evidence } from './pending.js';
 
 export class EvidenceGatherer {
   readonly tracker = new ConnectionTracker();
@@ -22,23 +22,25 @@ export class EvidenceGatherer {
     this.predictor = new Predictor(kernel);
   }
 
-  /** Adds those of the packets that are to be judged. */
-  gather(packets: PacketBatch, into: PendingPackets): void {
-    const { clientFirst: _tuples, ...history } = this.tracker.track(packets);
+  /** Also gives the rows that are to be judged. */
+  gather(packets: PacketBatch): [PendingPackets, number[]] {
+    const history = this.tracker.track(packets);
     const times = this.senderTimes(packets);
     const model = new Predictions(this.predictor, packets, times);
     const lag = this.lags(packets, model.isn(), times);
-    const evidence: Evidence = { ...history, ...times, lag, tsOffset: model.tsOffset() };
-    into.append(packets, evidence, this.judgedRows(packets, evidence));
+    // A spread would have a new shape for each batch, and V8 would compile its readers again.
+    const evidence = Object.assign({}, history, times, { lag, tsOffset: model.tsOffset() });
+    return [new PendingPackets(packets, evidence), this.judgedRows(packets, evidence)];
   }
 
   private senderTimes(packets: PacketBatch): Instants {
     const { seconds, nanoseconds } = packets;
-    if (this.clockOffsetNs === 0n) return { seconds, nanoseconds };
+    const captured = { seconds, nanoseconds };
+    if (this.clockOffsetNs === 0n) return captured;
     const correction = instantOf(-this.clockOffsetNs);
     const times = { seconds: packets.newColumn(), nanoseconds: packets.newColumn() };
     for (let row = 0; row < packets.length; row++) {
-      const time = shifted(instantAt(packets, row), correction.nanoseconds);
+      const time = shifted(instantAt(captured, row), correction.nanoseconds);
       times.seconds[row] = time.seconds + correction.seconds;
       times.nanoseconds[row] = time.nanoseconds;
     }

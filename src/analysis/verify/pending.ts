@@ -1,7 +1,7 @@
 // Packets that await a verdict, by column, each with what was known of it as it arrived.
 import { keysOf } from '../../core/text.js';
 import { reversed } from '../../inet/address.js';
-import { instantAt, shifted, type Instant } from '../../inet/instant.js';
+import { instantAt, shifted, type Instant, type Instants } from '../../inet/instant.js';
 import { SECOND } from '../../inet/time.js';
 import { KindCode, PacketBatch } from '../../wire/batch.js';
 import { copyRows } from '../../wire/columns.js';
@@ -9,7 +9,7 @@ import type { History } from '../connection-tracker.js';
 import type { Candidate } from './cookie-minutes.js';
 
 /** NaN stands for what cannot be known. */
-export interface Evidence extends Omit<History, 'clientFirst'> {
+export interface Evidence extends History {
   /** The time on the sender's clock, as far as the user has told us the offset. */
   readonly seconds: Float64Array;
   readonly nanoseconds: Float64Array;
@@ -19,25 +19,26 @@ export interface Evidence extends Omit<History, 'clientFirst'> {
 }
 
 export class PendingPackets {
-  readonly packets = new PacketBatch();
-  evidence!: Evidence;
-  private capacity = 0;
+  private readonly times: Instants;
 
-  get length(): number {
-    return this.packets.length;
+  constructor(
+    readonly packets: PacketBatch,
+    readonly evidence: Evidence,
+  ) {
+    this.times = { seconds: evidence.seconds, nanoseconds: evidence.nanoseconds };
   }
 
-  append(packets: PacketBatch, evidence: Evidence, rows: readonly number[]): void {
-    const first = this.length;
-    this.packets.append(packets, rows);
-    if (this.length >= this.capacity) {
-      this.capacity = 2 * this.length + 1;
-      const grown = { ...evidence };
-      for (const name of keysOf(grown))
-        (grown[name] = new Float64Array(this.capacity)).set(this.evidence?.[name] ?? []);
-      this.evidence = grown;
+  /** A copy of some rows of each, which outlives the batches that they came in. */
+  static join(...parts: [PendingPackets, readonly number[]][]): PendingPackets {
+    const length = parts.reduce((sum, [, rows]) => sum + rows.length, 0);
+    const [packets, evidence] = [new PacketBatch(length), Object.assign({}, parts[0][0].evidence)];
+    for (const name of keysOf(evidence)) evidence[name] = new Float64Array(length);
+    for (const [part, rows] of parts) {
+      for (const name of keysOf(evidence))
+        copyRows(part.evidence[name], rows, evidence[name], packets.length);
+      packets.append(part.packets, rows);
     }
-    for (const name of keysOf(evidence)) copyRows(evidence[name], rows, this.evidence[name], first);
+    return new PendingPackets(packets, evidence);
   }
 
   kind(row: number): KindCode {
@@ -49,7 +50,7 @@ export class PendingPackets {
   }
 
   time(row: number): Instant {
-    return instantAt(this.evidence, row);
+    return instantAt(this.times, row);
   }
 
   isRepeat(row: number): boolean {

@@ -37,6 +37,24 @@ function tsvalClock(kernel: Kernel, isCookie: boolean, time: Instant): number {
   return isCookie ? kernel.cookieTimestampClock(time) : kernel.timestampClock(time);
 }
 
+function followsClock(
+  kernel: Kernel,
+  isCookie: boolean,
+  reading: number,
+  time: Instant,
+  toleranceNs: number,
+): boolean {
+  // The clock is read just before the packet is stamped, and a cookie rounds it down by up to 63.
+  const [least, most] = [isCookie ? -65 : -2, 1];
+  const ahead = TCP_SPACE.ahead(reading, tsvalClock(kernel, isCookie, time));
+  if (ahead >= least && ahead <= most) return true;
+  const slackNs = toleranceNs + clockSlackNs(kernel, time);
+  return (
+    TCP_SPACE.ahead(reading, tsvalClock(kernel, isCookie, shifted(time, slackNs))) <= most &&
+    TCP_SPACE.ahead(reading, tsvalClock(kernel, isCookie, shifted(time, -slackNs))) >= least
+  );
+}
+
 /** A cookie's TSval ends in the options that the server agreed to. */
 function optionBitsRemark(
   kernel: Kernel,
@@ -65,14 +83,9 @@ function tsvalRemark(
   offset: number,
   toleranceNs: number,
 ): string | null {
-  const [tsval, time] = [pending.packets.options.tsval[row], pending.time(row)];
-  const slackNs = toleranceNs + clockSlackNs(kernel, time);
-  const latest = tsvalClock(kernel, isCookie, shifted(time, slackNs));
-  const earliest = tsvalClock(kernel, isCookie, shifted(time, -slackNs));
-  // The clock is read just before the packet is stamped, and a cookie rounds it down by up to 63.
-  const tooLate = TCP_SPACE.ahead(tsval - offset, latest) > 1;
-  const tooEarly = TCP_SPACE.ahead(tsval - offset, earliest) < (isCookie ? -65 : -2);
-  if (!tooLate && !tooEarly)
+  const tsval = pending.packets.options.tsval[row];
+  const time = pending.time(row);
+  if (followsClock(kernel, isCookie, tsval - offset, time, toleranceNs))
     return isCookie ? optionBitsRemark(kernel, pending, row, offset) : null;
   const expected = TCP_SPACE.add(offset, tsvalClock(kernel, isCookie, time));
   return `TSval ${tsval} does not follow from the TS offset: expected about ${expected}`;

@@ -33,12 +33,24 @@ export function verifiedOutputs(judgesAcks = false): Output[] {
 
 const MAX_WAITING = 8192;
 
-/** The verdicts since the last batch was given out, and the pending rows that they are on. */
-class Verdicts {
-  readonly rows: number[] = [];
-  readonly verdict: number[] = [];
-  readonly reason: (string | null)[] = [];
-  readonly lagNs: number[] = [];
+/** Packets that are being judged in turn, and the verdicts so far. */
+class Progress {
+  /** How many of `rows` have been judged. */
+  judged = 0;
+  /** Those of them that got a verdict. */
+  readonly shown: number[] = [];
+  readonly verdict: Float64Array;
+  readonly reason: (string | null)[];
+  readonly lagNs: Float64Array;
+
+  constructor(
+    readonly pending: PendingPackets,
+    readonly rows: readonly number[],
+  ) {
+    this.verdict = pending.packets.newColumn();
+    this.reason = new Array<string | null>(rows.length).fill(null);
+    this.lagNs = pending.packets.newColumn();
+  }
 }
 
 export class Verifier {
@@ -46,11 +58,8 @@ export class Verifier {
   private readonly gatherer: EvidenceGatherer;
   private readonly offset: ClockOffset;
   private readonly judge: Judge;
-  private pending = new PendingPackets();
-  private spare = new PendingPackets();
-  /** How many of the pending packets have been judged. */
-  private judged = 0;
-  private verdicts = new Verdicts();
+  /** What earlier batches left unjudged. */
+  private waiting: PendingPackets | null = null;
   private readonly output = new PacketBatch();
 
   constructor(config: HostConfig, settings: VerifierSettings, reporter: Reporter) {
@@ -67,16 +76,24 @@ export class Verifier {
 
   /** Gives the rows that are ready, which may be of earlier batches. They last until the next call. */
   push(packets: PacketBatch): Verified {
-    const first = this.pending.length;
-    this.gatherer.gather(packets, this.pending);
-    this.takeInTurn(first);
-    return this.takeVerdicts();
+    const [arrived, rows] = this.gatherer.gather(packets);
+    const waitingRows = range(this.waiting?.packets.length ?? 0);
+    const progress = this.waiting
+      ? new Progress(
+          PendingPackets.join([this.waiting, waitingRows], [arrived, rows]),
+          range(waitingRows.length + rows.length),
+        )
+      : new Progress(arrived, rows);
+    this.takeInTurn(progress, waitingRows.length);
+    return this.finish(progress);
   }
 
   /** The input is over: gives the rest. */
   flush(): Verified {
-    this.judgeUpTo(this.pending.length);
-    return this.takeVerdicts();
+    const [pending] = this.waiting ? [this.waiting] : this.gatherer.gather(new PacketBatch());
+    const progress = new Progress(pending, range(pending.packets.length));
+    this.judgeUpTo(progress, progress.rows.length);
+    return this.finish(progress);
   }
 
   count(verdict: Verdict): number {
@@ -107,63 +124,54 @@ export class Verifier {
     ].filter((line) => typeof line === 'string');
   }
 
-  private takeInTurn(first: number): void {
-    const { pending, offset, judge } = this;
-    for (let row = first; row < pending.length; row++) {
-      if (pending.kind(row) !== KindCode.Ack) this.learnFrom(row);
+  private takeInTurn(progress: Progress, first: number): void {
+    const { offset, judge } = this;
+    for (let i = first; i < progress.rows.length; i++) {
+      if (this.learnFrom(progress.pending, progress.rows[i])) this.settleOffset(progress, i + 1);
       const isUndecided = !offset.isSettled || judge.search.awaitsWitness;
-      if (!isUndecided || row + 1 - this.judged >= MAX_WAITING) this.judgeUpTo(row + 1);
+      if (!isUndecided || i + 1 - progress.judged >= MAX_WAITING) this.judgeUpTo(progress, i + 1);
     }
   }
 
-  /** Takes what a handshake packet says of the clock offset or of the cookie counter. */
-  private learnFrom(row: number): void {
-    const { pending, offset } = this;
-    const [proto, lag] = [pending.packets.proto(row), pending.evidence.lag[row]];
+  /** Takes what a packet says of the clock or the cookie counter. True once the offset is due. */
+  private learnFrom(pending: PendingPackets, row: number): boolean {
+    const { offset } = this;
+    if (pending.kind(row) === KindCode.Ack) return false;
+    const proto = pending.packets.proto(row);
+    const lag = pending.evidence.lag[row];
     // The host's own ISNs are the last to be forgotten, since their retransmissions must pass.
     if (offset.fits(proto, lag)) this.gatherer.tracker.table.pin(pending.evidence.slot[row]);
     else if (offset.isSettled) this.judge.learnCounter(pending, row);
-    if (offset.isSettled || Number.isNaN(lag) || pending.isRepeat(row)) return;
-    if (offset.vote({ proto, tuple: pending.packets.tuple(row), lag })) this.settleOffset(row + 1);
+    if (offset.isSettled || Number.isNaN(lag) || pending.isRepeat(row)) return false;
+    return offset.vote({ proto, tuple: pending.packets.tuple(row), lag });
   }
 
-  private settleOffset(end: number): void {
-    const { pending, offset } = this;
-    offset.settle();
-    for (let row = this.judged; row < end; row++)
-      if (!offset.fits('tcp', pending.evidence.lag[row])) this.judge.learnCounter(pending, row);
+  private settleOffset({ pending, rows, judged }: Progress, end: number): void {
+    this.offset.settle();
+    for (const row of rows.slice(judged, end))
+      if (!this.offset.fits('tcp', pending.evidence.lag[row]))
+        this.judge.learnCounter(pending, row);
   }
 
-  private judgeUpTo(end: number): void {
-    const { verdicts } = this;
-    if (!this.offset.isSettled) this.settleOffset(end);
-    for (; this.judged < end; this.judged++) {
-      const judgement = this.judge.verdictOn(this.pending, this.judged);
+  private judgeUpTo(progress: Progress, end: number): void {
+    if (!this.offset.isSettled) this.settleOffset(progress, end);
+    for (; progress.judged < end; progress.judged++) {
+      const row = progress.rows[progress.judged];
+      const judgement = this.judge.verdictOn(progress.pending, row);
       if (!judgement) continue;
-      const verdict = VERDICTS.indexOf(judgement.verdict);
-      this.counts[verdict]++;
-      verdicts.rows.push(this.judged);
-      verdicts.verdict.push(verdict);
-      verdicts.reason.push(judgement.reason);
-      verdicts.lagNs.push(judgement.lagNs ?? NaN);
+      const at = progress.shown.push(row) - 1;
+      this.counts[(progress.verdict[at] = VERDICTS.indexOf(judgement.verdict))]++;
+      progress.reason[at] = judgement.reason;
+      progress.lagNs[at] = judgement.lagNs ?? NaN;
     }
   }
 
-  private takeVerdicts(): Verified {
-    const { pending, spare, judged, output: packets } = this;
-    const { rows, verdict, reason, lagNs } = this.verdicts;
-    this.verdicts = new Verdicts();
-    packets.clear();
-    packets.append(pending.packets, rows);
-    if (judged > 0) {
-      const waiting = range(pending.length - judged).map((i) => judged + i);
-      spare.packets.clear();
-      spare.append(pending.packets, pending.evidence, waiting);
-      [this.pending, this.spare, this.judged] = [spare, pending, 0];
-    }
-    const columns = { verdict: packets.newColumn(), lagNs: packets.newColumn() };
-    columns.verdict.set(verdict);
-    columns.lagNs.set(lagNs);
-    return { length: packets.length, packets, reason, ...columns };
+  private finish({ pending, rows, judged, shown, ...columns }: Progress): Verified {
+    this.waiting = judged < rows.length ? PendingPackets.join([pending, rows.slice(judged)]) : null;
+    const { length } = shown;
+    if (length === pending.packets.length) return { length, packets: pending.packets, ...columns };
+    this.output.clear();
+    this.output.append(pending.packets, shown);
+    return { length, packets: this.output, ...columns };
   }
 }
