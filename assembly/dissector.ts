@@ -71,6 +71,7 @@ function addHeaders(row: i32, ip: usize, isIpv4: bool, tcp: usize, length: i32, 
 export function skim(at: usize, limit: usize, isPcapng: bool, isBig: bool, keepsAll: bool, firstRow: i32, lastFrame: f64): usize {
   const recordHeaderBytes: u32 = isPcapng ? 28 : 16;
   let row = firstRow, packets = 0, handshakes = 0;
+  // eslint-disable-next-line no-useless-assignment -- AssemblyScript insists on a first value.
   for (let size: u32 = 0; limit - at >= recordHeaderBytes; at += size, packets++) {
     const captured = word(at + recordHeaderBytes - 8, isBig), start = at + recordHeaderBytes;
     size = isPcapng ? word(at + 4, isBig) : 16 + captured;

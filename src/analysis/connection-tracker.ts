@@ -5,7 +5,8 @@ import { DCCP_SPACE, TCP_SPACE } from '../inet/sequence.js';
 import { optionBits } from '../net/cookie-timestamp.js';
 import { COOKIE_HASHES } from '../net/tuple-hashes.js';
 import { batchHash } from '../net/wasm-engine.js';
-import { KindCode, isDccp, isFromServer, type PacketBatch } from '../wire/batch.js';
+import type { PacketBatch } from '../wire/batch.js';
+import { KindCode, carriesIsn, isDccp, isFromServer } from '../wire/kinds.js';
 import type { OptionColumns } from '../wire/tcp-options.js';
 import { ConnectionTable, MEMORY_SECONDS, NO_SLOT, SLOTS } from './connection-table.js';
 
@@ -76,7 +77,7 @@ const secondsAt = ({ seconds, nanoseconds }: PacketBatch, row: number): number =
   seconds[row] + nanoseconds[row] / 1e9 || 0;
 
 const isRecorded = ({ kind, seq }: PacketBatch, row: number): boolean =>
-  kind[row] < KindCode.Ack && !Number.isNaN(seq[row]);
+  carriesIsn(kind[row]) && !Number.isNaN(seq[row]);
 
 export class ConnectionTracker {
   readonly table = new ConnectionTable();

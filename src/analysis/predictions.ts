@@ -9,7 +9,8 @@ import type { HashUse, Kernel } from '../kernel/kernel.js';
 import { secure_ipv4_port_ephemeral, secure_tcp_ts_off } from '../net/secure-seq.js';
 import { mssIndex, secure_tcp_syn_cookie } from '../net/syncookies.js';
 import { batchHash, digestAt, type BatchHash } from '../net/wasm-engine.js';
-import { KindCode, isDccp, isFromServer, type PacketBatch } from '../wire/batch.js';
+import type { PacketBatch } from '../wire/batch.js';
+import { KindCode, isDccp, isFromServer } from '../wire/kinds.js';
 import { setUint64, type Int64s } from '../wire/columns.js';
 import type { History } from './connection-tracker.js';
 

@@ -2,7 +2,8 @@
 import { viewOf } from '../core/bytes.js';
 import { range } from '../core/integers.js';
 import { DST_AT, FAMILY_AT, RECORD_BYTES, SPORT_AT } from '../inet/record.js';
-import { KindCode, kindCodeOf, type PacketBatch } from '../wire/batch.js';
+import type { PacketBatch } from '../wire/batch.js';
+import { KindCode, carriesIsn, kindCodeOf } from '../wire/kinds.js';
 import { Damage, LIMITS } from '../wire/reader.js';
 import { OPTIONS_UNKNOWN, OPTION_LENGTH_AT, OPTION_RECORD_BYTES } from '../wire/tcp-options.js';
 import { IP_HEADERS } from './ip-headers.js';
@@ -66,7 +67,7 @@ export class Dissector {
   private tcp(p: Cursor): boolean {
     if (!p.has(14)) return false;
     const kind = kindCodeOf(p.u8(13));
-    if (kind >= KindCode.Ack && !this.keepsAll) return true;
+    if (!carriesIsn(kind) && !this.keepsAll) return true;
 
     const { batch, options } = this;
     const row = this.addRow(p, kind, p.view.getUint32(p.at + 4));
@@ -99,7 +100,7 @@ export class Dissector {
     const { batch, tuples } = this;
     const { view, addressAt, addressBytes } = p;
     const row = batch.length++;
-    if (kind < KindCode.Ack) this.handshakes++;
+    if (carriesIsn(kind)) this.handshakes++;
 
     const record = row * RECORD_BYTES;
     copyWords(view, addressAt, tuples, record, addressBytes);

@@ -52,8 +52,8 @@ export function sameTuple(a: Tuple, b: Tuple): boolean {
 }
 
 /** 32 well-mixed bits of a tuple, for our own lookup tables. It models nothing in the kernel. */
-export function fingerprint({ src, sport, dst, dport }: Tuple, salt: number): number {
-  let mixed = stir(stir(salt, sport), dport);
+export function fingerprint({ src, sport, dst, dport }: Tuple): number {
+  let mixed = stir(stir(0, sport), dport);
   for (let i = 0; i < src.length; i += 2) {
     mixed = stir(mixed, (src[i] << 24) | (src[i + 1] << 16) | (dst[i] << 8) | dst[i + 1]);
   }

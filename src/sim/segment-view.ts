@@ -1,13 +1,8 @@
 // A segment as scenarios and reports see it.
 import { toConnection, type Connection, type Proto } from '../inet/address.js';
 import type { Origin } from '../transport/device.js';
-import {
-  TCP_FLAGS,
-  formatFlags,
-  kindOfFlags,
-  NO_TCP_OPTIONS,
-  type TcpOptions,
-} from '../wire/packet.js';
+import { KINDS, kindCodeOf } from '../wire/kinds.js';
+import { TCP_FLAGS, formatFlags, NO_TCP_OPTIONS, type TcpOptions } from '../wire/packet.js';
 import { NO_PAYLOAD, type Segment } from '../wire/segment.js';
 
 export const SEGMENT_KINDS = [
@@ -38,7 +33,7 @@ export interface SegmentView extends Connection, TcpOptions {
 export function kindOf(segment: Segment): SegmentView['kind'] {
   if (segment.proto === 'dccp') return segment.type;
   if (segment.flags & TCP_FLAGS.RST) return 'reset';
-  return segment.payload.length > 0 ? 'data' : (kindOfFlags(segment.flags) ?? 'data');
+  return segment.payload.length > 0 ? 'data' : (KINDS[kindCodeOf(segment.flags)] ?? 'data');
 }
 
 export function ackOf(segment: Segment): number | null {

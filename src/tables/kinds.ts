@@ -1,8 +1,8 @@
 // What sort of segment a row is, by its flags, its stated kind, its protocol or Wireshark's summary.
 import { SecseqError, type Reporter } from '../core/errors.js';
 import { quote } from '../core/text.js';
-import { KindCode, kindCodeOf } from '../wire/batch.js';
-import { KINDS, TCP_FLAGS, parseFlags } from '../wire/packet.js';
+import { KINDS, KindCode, kindCodeOf } from '../wire/kinds.js';
+import { TCP_FLAGS, parseFlags } from '../wire/packet.js';
 import { innermost, type Cells } from './cells.js';
 import type { Header } from './header.js';
 import { memoize } from './memoize.js';

@@ -1,7 +1,8 @@
 // What a header settles: one converter for each of a batch's columns.
 import { SecseqError, type Reporter } from '../core/errors.js';
 import { RECORD_BYTES, writeRecord } from '../inet/record.js';
-import { KindCode, type PacketBatch } from '../wire/batch.js';
+import type { PacketBatch } from '../wire/batch.js';
+import { KindCode } from '../wire/kinds.js';
 import type { ReadOptions } from '../wire/reader.js';
 import { integerIn, usualInteger, type Cells } from './cells.js';
 import type { Header } from './header.js';

@@ -1,7 +1,7 @@
 // A row's sequence and acknowledgment numbers, which may turn out to be relative.
 import type { Reporter } from '../core/errors.js';
 import { spaceOf } from '../inet/sequence.js';
-import { KindCode, isDccp } from '../wire/batch.js';
+import { KindCode, isDccp } from '../wire/kinds.js';
 import { integerIn, type Cells } from './cells.js';
 import type { Header } from './header.js';
 

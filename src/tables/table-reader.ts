@@ -1,7 +1,8 @@
 // Reads tuples from text, in chunks of any size. The first lines decide the syntax.
 import { SecseqError, at, placed, sayingOnce } from '../core/errors.js';
 import { plural, quote } from '../core/text.js';
-import { KindCode, PacketBatch } from '../wire/batch.js';
+import { PacketBatch } from '../wire/batch.js';
+import { carriesIsn } from '../wire/kinds.js';
 import type { ReadOptions, Reader } from '../wire/reader.js';
 import { COLUMNS_HINT, parseColumnChoices, type ColumnChoice } from './columns.js';
 import { Delimited, findDialect, nearestDialect, type Dialect } from './delimited.js';
@@ -152,7 +153,7 @@ export class TableReader implements Reader<string> {
     if (kind === 'portless') {
       if (this.portless.count++ === 0) this.portless.firstLine = line;
     } else if (kind !== null) {
-      const isHandshake = kind !== KindCode.Ack && kind !== KindCode.Other;
+      const isHandshake = carriesIsn(kind);
       if (isHandshake) this.handshakeRows++;
       if (isHandshake || this.options.segments === 'all') this.nextRow++;
     }

@@ -1,7 +1,7 @@
 // A map keyed by tuple. A flood looks one up for every SYN, so no string is made for the key.
 import { fingerprint, sameTuple, type Tuple } from '../inet/address.js';
 
-const bucketOf = (tuple: Tuple): number => fingerprint(tuple, 0) >> 2;
+const bucketOf = (tuple: Tuple): number => fingerprint(tuple) >> 2;
 
 export class TupleMap<Value> {
   size = 0;

@@ -2,31 +2,9 @@
 import type { Proto, Tuple } from '../inet/address.js';
 import { RECORD_BYTES, readRecord } from '../inet/record.js';
 import { copyRows } from './columns.js';
-import { TCP_FLAGS } from './packet.js';
+import { isDccp } from './kinds.js';
 import { OPTION_COLUMNS, OPTION_RECORD_BYTES, decodeOptions } from './tcp-options.js';
 import type { OptionColumns } from './tcp-options.js';
-
-/** The first five are in the order of KINDS. `Other` is a RST, or any segment without ACK or SYN. */
-export enum KindCode {
-  Syn,
-  SynAck,
-  Request,
-  Response,
-  Ack,
-  Other,
-}
-
-export function kindCodeOf(flags: number): KindCode {
-  const { SYN, ACK, RST } = TCP_FLAGS;
-  if (flags & SYN) return flags & ACK ? KindCode.SynAck : KindCode.Syn;
-  return (flags & (ACK | RST)) === ACK ? KindCode.Ack : KindCode.Other;
-}
-
-export const isDccp = (kind: KindCode): boolean =>
-  kind === KindCode.Request || kind === KindCode.Response;
-
-export const isFromServer = (kind: KindCode): boolean =>
-  kind === KindCode.SynAck || kind === KindCode.Response;
 
 /** Times are held exactly up to here, some nine million years on. */
 export const MAX_SECONDS = 2 ** 48;

@@ -11,7 +11,7 @@ import {
   type Batch,
   type Fields,
 } from './fields.js';
-import { KINDS, protoOf } from './packet.js';
+import { KINDS, protoOf } from './kinds.js';
 
 /** Packets, alone or with what was found out about them. */
 export interface WithPackets extends Batch {

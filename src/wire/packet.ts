@@ -1,10 +1,4 @@
-// One packet of a handshake, as a capture or a table reports it.
-import type { Proto } from '../inet/address.js';
-
-/** `ack` is a TCP segment with ACK and neither SYN nor RST. Readers give those only on request. */
-export const KINDS = ['syn', 'syn-ack', 'request', 'response', 'ack'] as const;
-export type Kind = (typeof KINDS)[number];
-
+// TCP's flags, and the options that a handshake negotiates.
 export const TCP_FLAGS = {
   FIN: 0x01,
   SYN: 0x02,
@@ -31,20 +25,6 @@ export const NO_TCP_OPTIONS: TcpOptions = {
   tsval: null,
   tsecr: null,
 };
-
-export function protoOf(kind: Kind): Proto {
-  return kind === 'request' || kind === 'response' ? 'dccp' : 'tcp';
-}
-
-/** Whether the sender is opening the connection, not answering. */
-export function isOpening(kind: Kind): boolean {
-  return kind === 'syn' || kind === 'request';
-}
-
-export function kindOfFlags(flags: number): Kind | null {
-  if (flags & TCP_FLAGS.SYN) return flags & TCP_FLAGS.ACK ? 'syn-ack' : 'syn';
-  return (flags & (TCP_FLAGS.ACK | TCP_FLAGS.RST)) === TCP_FLAGS.ACK ? 'ack' : null;
-}
 
 /** RFC 3168, 6.1.1: a SYN asks for ECN with both ECE and CWR. */
 export const ECN_SETUP = TCP_FLAGS.ECE | TCP_FLAGS.CWR;

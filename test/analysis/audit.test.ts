@@ -13,7 +13,7 @@ import { KERNEL_NAMES } from '../../src/kernel/histories/kernel-names.js';
 import { auditFiles } from '../../src/node/index.js';
 import { PacketBatch } from '../../src/wire/batch.js';
 import { rowsOf } from '../../src/wire/fields.js';
-import { KINDS } from '../../src/wire/packet.js';
+import { KINDS } from '../../src/wire/kinds.js';
 import { captureOf } from '../support/captures.js';
 import { secseq } from '../support/cli.js';
 import { BOOTS, fixture, listener, scratch } from '../support/files.js';

@@ -11,7 +11,7 @@ import { configureHost } from '../../src/kernel/host-config.js';
 import { Kernel } from '../../src/kernel/kernel.js';
 import { readHostFile, replayFile } from '../../src/node/index.js';
 import { pickFields, rowsOf } from '../../src/wire/fields.js';
-import { protoOf } from '../../src/wire/packet.js';
+import { protoOf } from '../../src/wire/kinds.js';
 import { anySize, anyTuple, batchOf } from '../support/batches.js';
 import {
   BOOTS,

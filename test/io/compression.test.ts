@@ -6,8 +6,7 @@ import { range } from '../../src/core/integers.js';
 import { decompress } from '../../src/io/decompress.js';
 import { readChunks } from '../../src/node/chunks.js';
 import { startGunzip } from '../../src/node/gunzip.js';
-import { PACKET_FIELDS } from '../../src/wire/rows.js';
-import { collect, fixture, pick, read, recorded, scratch } from '../support/files.js';
+import { PACKET_KEYS, collect, fixture, pick, read, recorded, scratch } from '../support/files.js';
 import { runTool, tools } from '../support/tools.js';
 
 describe('compression', () => {
@@ -30,7 +29,7 @@ describe('compression', () => {
       Buffer.alloc(70_000),
     ]);
     expect(await read(scratch(joined))).toMatchObject({
-      rows: recorded('v7-mips', 'tcp.pcap').map((line) => pick(line, PACKET_FIELDS)),
+      rows: recorded('v7-mips', 'tcp.pcap').map((line) => pick(line, PACKET_KEYS)),
       warnings: [],
     });
   });

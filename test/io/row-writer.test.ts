@@ -53,6 +53,14 @@ test('a field that is declared in one place comes out in every format', async ()
   expect(fieldsHelp(fields)).toContain('mss  the largest segment that the sender takes');
 });
 
+test('text stays text in a spreadsheet and on a terminal', () => {
+  const fields = { cell: text('', (rows) => rows) };
+  expect(written(fields, 'csv', ['=1+1', '\x1b[2J,"', -5])).toBe(
+    `cell\n'=1+1\n"\\u001b[2J,"""\n-5\n`,
+  );
+  expect(written(fields, 'jsonl', ['\x9b2J'])).toBe('{"cell":"\\u009b2J"}\n');
+});
+
 const NAMES = ['syn', true, 'a "long" name, of more than sixteen bytes: é'];
 const column = (rows, valueOf) => Float64Array.from(rows, (row) => Number(valueOf(row) ?? NaN));
 

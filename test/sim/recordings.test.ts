@@ -126,7 +126,7 @@ describe.each(BOOTS)('%s', async (boot) => {
         });
       else sim.connect(host, ...ends(packet.tuple), offerOf(packet));
     }
-    sim.run(`${packets.at(-1).timeNs - now + 200_000_000n}ns`);
+    sim.run(`${BigInt(packets.at(-1).timeNs - now) + 200_000_000n}ns`);
     const real = lines.map((line) => ({
       ...line,
       elapsedNs: Number(BigInt(line.time_ns) - start),

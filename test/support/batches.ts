@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { range } from '../../src/core/integers.js';
 import { RECORD_BYTES, writeRecord } from '../../src/inet/record.js';
 import { PacketBatch } from '../../src/wire/batch.js';
-import { KINDS } from '../../src/wire/packet.js';
+import { KINDS } from '../../src/wire/kinds.js';
 import { OPTION_RECORD_BYTES } from '../../src/wire/tcp-options.js';
 
 export function packetsIn(batch) {

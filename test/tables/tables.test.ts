@@ -2,11 +2,10 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { SecseqError } from '../../src/core/errors.js';
-import { PACKET_FIELDS, csvLine, jsonLine } from '../../src/wire/rows.js';
-import { KindCode } from '../../src/wire/batch.js';
+import { KindCode } from '../../src/wire/kinds.js';
 import { TableReader } from '../../src/tables/table-reader.js';
 import { secseq } from '../support/cli.js';
-import { fixture, listener, pick, read, scratch } from '../support/files.js';
+import { PACKET_KEYS, fixture, listener, pick, read, scratch } from '../support/files.js';
 import { runTool, tools } from '../support/tools.js';
 
 const TUPLE = { src: '192.0.2.1', sport: 40000, dst: '198.51.100.7', dport: 443 };
@@ -161,7 +160,7 @@ describe('what other programs print of a capture', () => {
       '-# -t',
       '-A -t',
     ])('tcpdump %s', async (flags) => {
-    const fields = PACKET_FIELDS.filter((field) => field !== 'time_ns' || flags.includes('nano'));
+    const fields = PACKET_KEYS.filter((field) => field !== 'time_ns' || flags.includes('nano'));
     for (const path of CAPTURES) {
       const text = runTool('tcpdump', ['-nn', '-r', path, ...flags.split(' ').filter(Boolean)]);
       expect(project((await readText(text)).rows, fields), path).toEqual(
@@ -178,14 +177,14 @@ describe('what other programs print of a capture', () => {
   });
 
   test.skipIf(!tools.tshark).each([
-    ['header=y', 'frame.number frame.time tcp.flags.str tcp.seq_raw', PACKET_FIELDS],
+    ['header=y', 'frame.number frame.time tcp.flags.str tcp.seq_raw', PACKET_KEYS],
     [
       'header=y separator=, quote=d',
       'frame.time_epoch tcp.flags.syn tcp.flags.ack tcp.seq',
-      PACKET_FIELDS.slice(0, -1),
+      PACKET_KEYS.slice(0, -1),
     ],
-    ['header=n', 'frame.number frame.time_epoch tcp.flags.str', PACKET_FIELDS.slice(0, -1)],
-    ['header=n', 'frame.time_epoch tcp.flags', PACKET_FIELDS.slice(0, -1)],
+    ['header=n', 'frame.number frame.time_epoch tcp.flags.str', PACKET_KEYS.slice(0, -1)],
+    ['header=n', 'frame.time_epoch tcp.flags', PACKET_KEYS.slice(0, -1)],
   ])('tshark with %s and %s', async (settings, extra, fields) => {
     const columns = `${extra} ip.src ipv6.src tcp.srcport ip.dst ipv6.dst tcp.dstport`.split(' ');
     const text = runTool('tshark', [
@@ -272,11 +271,7 @@ describe('properties', () => {
     ));
 });
 
-test('text stays text in a CSV cell and on a terminal', () => {
-  expect(csvLine(['a', 'b', 'c'], { a: '=1+1', b: '\x1b[2J,"', c: -5 })).toBe(
-    `'=1+1,"\\u001b[2J,""",-5\n`,
-  );
-  expect(jsonLine(['a'], { a: '\x9b2J' })).toBe('{"a":"\\u009b2J"}\n');
+test('a cell that an error quotes stays text on a terminal', () => {
   expect(secseq('replay - --seed s', { input: `${HEAD}\n\x1b[2J,1,192.0.2.1,2` }).stderr).toContain(
     '"\\u001b[2J"',
   );

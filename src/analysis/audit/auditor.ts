@@ -2,7 +2,8 @@
 import { viewOf } from '../../core/bytes.js';
 import { SecseqError, type Reporter } from '../../core/errors.js';
 import { RECORD_BYTES } from '../../inet/record.js';
-import { KindCode, type PacketBatch } from '../../wire/batch.js';
+import type { PacketBatch } from '../../wire/batch.js';
+import { KindCode, carriesIsn } from '../../wire/kinds.js';
 import { ConnectionTracker } from '../connection-tracker.js';
 import type { AuditBatch } from './fields.js';
 import { judge, type Finding } from './findings.js';
@@ -43,7 +44,7 @@ export class Auditor {
     const arrivals = { packets, tuples, offers: synOptionBits, file: this.file };
     for (let row = 0; row < packets.length; row++) {
       const kind: KindCode = packets.kind[row];
-      if (kind >= KindCode.Ack) continue;
+      if (!carriesIsn(kind)) continue;
       if (Number.isNaN(packets.seq[row])) {
         this.hasLeftOutRows = true;
         this.reporter.warn('rows with no raw sequence number were left out');

@@ -1,7 +1,8 @@
 // The samples of all senders, in a fixed space. Each links to its sender's one before.
 import { stir } from '../../inet/address.js';
 import { DST_AT, RECORD_BYTES, SPORT_AT, addressWord } from '../../inet/record.js';
-import { isFromServer, type PacketBatch } from '../../wire/batch.js';
+import type { PacketBatch } from '../../wire/batch.js';
+import { isFromServer } from '../../wire/kinds.js';
 import { cookieSign } from './cookie-signs.js';
 
 /** Ends a chain of samples. Its own place holds a connection that is counted but not kept. */

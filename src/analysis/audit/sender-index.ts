@@ -1,7 +1,7 @@
 // Numbers the senders in order of first appearance. A sender is an address and a kind of packet.
 import { stir } from '../../inet/address.js';
 import { FAMILY_AT, RECORD_BYTES, SRC_AT, addressWord } from '../../inet/record.js';
-import type { KindCode } from '../../wire/batch.js';
+import type { KindCode } from '../../wire/kinds.js';
 
 export const NO_SENDER = 0;
 

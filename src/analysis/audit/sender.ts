@@ -1,6 +1,6 @@
 // One sender in one role, made from its samples when it is judged or has all that are kept.
 import type { Proto } from '../../inet/address.js';
-import { isDccp, isFromServer, type KindCode } from '../../wire/batch.js';
+import { isDccp, isFromServer, type KindCode } from '../../wire/kinds.js';
 import { CookieSigns } from './cookie-signs.js';
 import { independentSamples } from './reuse.js';
 import type { SampleStore } from './sample-store.js';

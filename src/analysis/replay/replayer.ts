@@ -3,7 +3,8 @@ import type { Reporter } from '../../core/errors.js';
 import { instantOf, type Instant, type Instants } from '../../inet/instant.js';
 import type { HostConfig } from '../../kernel/host-config.js';
 import { Kernel } from '../../kernel/kernel.js';
-import { KindCode, type PacketBatch } from '../../wire/batch.js';
+import type { PacketBatch } from '../../wire/batch.js';
+import { KindCode } from '../../wire/kinds.js';
 import type { WithPackets } from '../../wire/packet-fields.js';
 import { ConnectionTracker } from '../connection-tracker.js';
 import { Predictions, Predictor, type Tracked } from '../predictions.js';
@@ -66,7 +67,8 @@ export class Replayer {
   private track(packets: PacketBatch): Tracked {
     const { kind, seq, options, length } = packets;
     for (let row = 0; row < length; row++) {
-      if (kind[row] !== KindCode.Syn || !Number.isNaN(seq[row] + options.sack[row])) continue;
+      const rowKind: KindCode = kind[row];
+      if (rowKind !== KindCode.Syn || !Number.isNaN(seq[row] + options.sack[row])) continue;
       this.reporter.note(
         "a cookie needs its SYN's sequence number and MSS; where the input lacks them it is null",
       );

@@ -61,7 +61,7 @@ export class ClockOffset {
       Math.abs(signedMod(lag - offset, Math.min(modulo, clockPeriod(proto))));
     const agreeing = this.votes.filter((vote) => distance(vote) <= this.toleranceNs);
     return {
-      count: new Set(agreeing.map(({ tuple }) => fingerprint(tuple, 0))).size,
+      count: new Set(agreeing.map(({ tuple }) => fingerprint(tuple))).size,
       error: agreeing.reduce((sum, vote) => sum + distance(vote), 0),
     };
   }

@@ -5,7 +5,8 @@ import { instantAt, instantOf, shifted, type Instants } from '../../inet/instant
 import { DST_AT, RECORD_BYTES, SRC_AT, readAddress } from '../../inet/record.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import { clockLag } from '../../net/secure-seq.js';
-import { KindCode, type PacketBatch } from '../../wire/batch.js';
+import type { PacketBatch } from '../../wire/batch.js';
+import { carriesIsn } from '../../wire/kinds.js';
 import { ConnectionTracker } from '../connection-tracker.js';
 import { Predictions, Predictor } from '../predictions.js';
 import { PendingPackets, type Evidence } from './pending.js';
@@ -50,7 +51,7 @@ export class EvidenceGatherer {
   private lags(packets: PacketBatch, isn: Float64Array, times: Instants): Float64Array {
     const lag = packets.blankColumn();
     for (let row = 0; row < packets.length; row++) {
-      if (packets.kind[row] < KindCode.Ack && !Number.isNaN(times.seconds[row]))
+      if (carriesIsn(packets.kind[row]) && !Number.isNaN(times.seconds[row]))
         lag[row] = clockLag(packets.proto(row), packets.seq[row], isn[row], instantAt(times, row));
     }
     return lag;
@@ -65,7 +66,7 @@ export class EvidenceGatherer {
 
   /** Of the ACKs, only the first to answer a SYN-ACK counts, and it is the receiver that matters. */
   private isJudged({ kind, tuples }: PacketBatch, evidence: Evidence, row: number): boolean {
-    const isAck = kind[row] >= KindCode.Ack;
+    const isAck = !carriesIsn(kind[row]);
     if (
       isAck &&
       Number.isNaN(evidence.synAckSeq[row] + evidence.lastClientIsn[row] + evidence.seconds[row])

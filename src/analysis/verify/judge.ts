@@ -3,7 +3,7 @@ import { MissingError, missingFor, unlessMissing, type Reporter } from '../../co
 import { familyOf, type Family, type Proto, type Tuple } from '../../inet/address.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import { clockLag } from '../../net/secure-seq.js';
-import { KindCode } from '../../wire/batch.js';
+import { KindCode } from '../../wire/kinds.js';
 import { judgeAck } from './acks.js';
 import type { ClockOffset, Vote } from './clock-offset.js';
 import {

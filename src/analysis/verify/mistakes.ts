@@ -12,7 +12,7 @@ import type { HostConfig } from '../../kernel/host-config.js';
 import { Kernel } from '../../kernel/kernel.js';
 import { profileOf } from '../../kernel/profile.js';
 import { fastEngine } from '../../net/wasm-engine.js';
-import type { KindCode } from '../../wire/batch.js';
+import type { KindCode } from '../../wire/kinds.js';
 import { ClockOffset, type Vote } from './clock-offset.js';
 
 /** The model, changed so that it makes one mistake. */
