@@ -63,7 +63,7 @@ function Facts({ rows }: Omit<BlockOf<'facts'>, 'type'>): JSX.Element {
 export function Bytes({
   runs,
 }: {
-  runs: readonly { source: string; label: string; bytes: Iterable<number> }[];
+  runs: readonly { source: string; label: string; bytes: ArrayLike<number> }[];
 }): JSX.Element {
   return (
     <div class="bytes">

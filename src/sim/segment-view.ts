@@ -33,7 +33,7 @@ export interface SegmentView extends Connection, TcpOptions {
 export function kindOf(segment: Segment): SegmentView['kind'] {
   if (segment.proto === 'dccp') return segment.type;
   if (segment.flags & TCP_FLAGS.RST) return 'reset';
-  return segment.payload.length > 0 ? 'data' : (KINDS[kindCodeOf(segment.flags)] ?? 'data');
+  return segment.payload.length > 0 ? 'data' : (KINDS.at(kindCodeOf(segment.flags)) ?? 'data');
 }
 
 export function ackOf(segment: Segment): number | null {

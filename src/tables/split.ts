@@ -21,7 +21,9 @@ export function split(text: string, separator: Separator): { cells: string[]; is
   const isSpaces = typeof separator !== 'string';
   if (isSpaces || !text.includes('"'))
     return { cells: (isSpaces ? text.trim() : text).split(separator).map(unquoted), isOpen: false };
-  const { data, errors } = parse(text.replace(/" +$/, '"'), separator);
+  // Papa allows spaces after a closing quote, except at the very end of its text.
+  const tidied = text.replace(/"\s+$/, (end) => (end.includes(separator) ? end : '"'));
+  const { data, errors } = parse(tidied, separator);
   const isOpen = errors.some(({ code }) => code === 'MissingQuotes');
   return { cells: data.flat().map(unquoted), isOpen };
 }

@@ -7,6 +7,7 @@ import { SecseqError } from '../../src/core/errors.js';
 import { openPackets } from '../../src/io/opener.js';
 import { startGunzip } from '../../src/node/gunzip.js';
 import { readPackets } from '../../src/node/read-packets.js';
+import { packetsIn } from '../support/batches.js';
 import { fixture, listener, scratch } from '../support/files.js';
 import { runTool, tools } from '../support/tools.js';
 
@@ -15,7 +16,7 @@ async function outcome(open, name = '') {
   const reporter = listener();
   const packets = [];
   try {
-    for await (const batch of open(reporter)) packets.push(...batch);
+    for await (const batch of open(reporter)) packets.push(...packetsIn(batch));
   } catch (error) {
     expect(error).toBeInstanceOf(SecseqError);
     reporter.warn(`error: ${error.message}`);

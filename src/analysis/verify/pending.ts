@@ -32,7 +32,8 @@ export class PendingPackets {
   /** A copy of some rows of each, which outlives the batches that they came in. */
   static join(...parts: [PendingPackets, readonly number[]][]): PendingPackets {
     const length = parts.reduce((sum, [, rows]) => sum + rows.length, 0);
-    const [packets, evidence] = [new PacketBatch(length), Object.assign({}, parts[0][0].evidence)];
+    const packets = new PacketBatch(length);
+    const evidence: Record<keyof Evidence, Float64Array> = Object.assign({}, parts[0][0].evidence);
     for (const name of keysOf(evidence)) evidence[name] = new Float64Array(length);
     for (const [part, rows] of parts) {
       for (const name of keysOf(evidence))
