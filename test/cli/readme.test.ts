@@ -1,4 +1,4 @@
-// Runs each command that the README and the page on kernels show, and compares what it prints.
+// Runs each command that the README and the pages on kernels and architecture show, and compares what it prints.
 import { execSync } from 'node:child_process';
 import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { MAIN } from '../support/cli.js';
 import { ROOT, scratch } from '../support/files.js';
 
-const readme = ['README.md', 'docs/kernels.md']
+const readme = ['README.md', 'docs/kernels.md', 'docs/architecture.md']
   .map((page) => readFileSync(join(ROOT, page), 'utf8'))
   .join('');
 const blocks = (language) =>
