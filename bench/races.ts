@@ -70,7 +70,7 @@ function replays(inputs: Inputs): Race[] {
     headline(...flagged('--fields frame,src,dst,hash,port_offset'), TCPDUMP, 4),
     headline(...flagged('--fields time_ns,src,sport,seq,cookie'), TCPDUMP, 4),
     headline(...flagged('--kernel 4.10,v7'), TCPDUMP, 2),
-    besideTcpdump('`replay`, all fields', onSyns(`replay --fields ${allFields}`)),
+    headline('`replay`, all fields', onSyns(`replay --fields ${allFields}`), TCPDUMP, 4),
     besideTcpdump(...flagged('--format table')),
     headline(
       '`replay` of a CSV table',
