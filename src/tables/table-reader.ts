@@ -51,7 +51,8 @@ export class TableReader implements Reader<string> {
         'this has NUL bytes, so it is not text, and it is not pcap or pcapng; secseq reads those and text tables, plain or in gzip or zstd',
       );
     }
-    this.fillBatch(() => this.lines.push(chunk));
+    // Text that was copied from a web page has no-break spaces.
+    this.fillBatch(() => this.lines.push(chunk.replaceAll('\u00a0', ' ')));
   }
 
   flush(): void {

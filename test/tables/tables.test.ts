@@ -47,6 +47,14 @@ test.each([
     'nested JSON',
     '{"source": {"ip": "192.0.2.1", "port": 40000}, "destination": {"ip": "198.51.100.7", "port": "443"}}',
   ],
+  [
+    'no-break spaces in Info',
+    'Source,Destination,Info\n192.0.2.1,198.51.100.7,40000\u00a0>\u00a0443\u00a0[SYN]',
+  ],
+  [
+    'no-break spaces from tcpdump',
+    'IP 192.0.2.1.40000 > 198.51.100.7.443: Flags [S], length 0'.replaceAll(' ', '\u00a0'),
+  ],
   ['a JSON array', JSON.stringify([TUPLE])],
 ])('%s', async (_name, text) =>
   expect(await readText(text)).toMatchObject({
