@@ -57,10 +57,11 @@ export function readRecord(bytes: Uint8Array, at: number): Tuple {
 
 /** Swaps the two ends, in place. `at` counts bytes. */
 export function reverseRecord(words: Int32Array, at: number): void {
-  for (let word = (at + SRC_AT) >> 2; word < (at + DST_AT) >> 2; word++) {
-    const source = words[word];
-    words[word] = words[word + 4];
-    words[word + 4] = source;
+  const dstAt = (at + DST_AT) >> 2;
+  for (let src = (at + SRC_AT) >> 2, dst = dstAt; src < dstAt; src++, dst++) {
+    const source = words[src];
+    words[src] = words[dst];
+    words[dst] = source;
   }
   const ports = (at + SPORT_AT) >> 2;
   words[ports] = (words[ports] << 16) | (words[ports] >>> 16);

@@ -161,7 +161,9 @@ export class Verifier {
       const judgement = this.judge.verdictOn(progress.pending, row);
       if (!judgement) continue;
       const at = progress.shown.push(row) - 1;
-      this.counts[(progress.verdict[at] = VERDICTS.indexOf(judgement.verdict))]++;
+      const verdict = VERDICTS.indexOf(judgement.verdict);
+      this.counts[verdict]++;
+      progress.verdict[at] = verdict;
       progress.reason[at] = judgement.reason;
       progress.lagNs[at] = judgement.lagNs ?? NaN;
     }
