@@ -1,8 +1,9 @@
-// Builds dist/: WebAssembly first, because the TypeScript embeds it, and the lab last.
+// Builds dist/: WebAssembly and the parsers first, because the TypeScript imports them, and the lab last.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import asc from 'assemblyscript/asc';
+import peggy from 'peggy';
 import { build } from 'vite';
 import { viteSingleFile } from 'vite-plugin-singlefile';
 
@@ -43,9 +44,21 @@ function embedLibzstd() {
   );
 }
 
+function generateParser(name) {
+  const path = `src/sim/script/${name}`;
+  const source = peggy.generate(readFileSync(`${path}.peggy`, 'utf8'), {
+    grammarSource: `${path}.peggy`,
+    format: 'es',
+    output: 'source',
+    allowedStartRules: name === 'python' ? ['Block', 'Arithmetic'] : undefined,
+  });
+  writeFileSync(`${path}.generated.ts`, `// @ts-nocheck\n${source}`);
+}
+
 rmSync('dist', { recursive: true, force: true });
 for (const [name, room] of Object.entries(WASM_ROOMS)) await embedWasm(name, room);
 embedLibzstd();
+for (const name of ['packetdrill', 'python', 'shell']) generateParser(name);
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'], {
   stdio: 'inherit',
 });

@@ -2,7 +2,7 @@
 import { isatty } from 'node:tty';
 import { Option, type Command } from 'commander';
 import type { Logger } from 'pino';
-import type { Reporter } from '../core/errors.js';
+import { SecseqError, type Reporter } from '../core/errors.js';
 import { keysOf, oneOf } from '../core/text.js';
 import { FORMATS, type FormatName } from '../io/formats.js';
 import { Output } from '../node/output.js';
@@ -105,6 +105,14 @@ export class Context {
     }
     this.files.push(file);
     return file;
+  }
+
+  openPcap(path: string): Output {
+    const file = this.openFile(path);
+    if (!file.isStdout || !this.out.isStdout) return file;
+    throw new SecseqError(
+      '--pcap - needs standard output to itself; send the rows elsewhere with -o',
+    );
   }
 
   /** No bar while rows scroll by on the same screen. */

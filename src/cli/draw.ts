@@ -62,28 +62,34 @@ export function drawLadderTop({ client, server }: { client: string; server: stri
   return lines.map((line) => ' '.repeat(LADDER.margin) + line);
 }
 
-function drawRemark({ time, atClient, text }: Remark): string[] {
-  const { margin, span } = LADDER;
-  const line = atClient ? `[${text}]`.padEnd(span) : `[${text}]`.padStart(span);
-  return [`${time.padStart(margin - 1)} |${line}|`];
+/** The first line has the time and, if the step is marked, an arrow in the margin. */
+function betweenRails({ time, isMarked }: Rung | Remark, lines: readonly string[]): string[] {
+  const stamp = `${isMarked ? '=>' : ''}${time.padStart(LADDER.margin - (isMarked ? 3 : 1))}`;
+  return lines.map((line, i) => `${i === 0 ? stamp : ' '.repeat(LADDER.margin - 1)} |${line}|`);
+}
+
+function drawRemark(remark: Remark): string[] {
+  const { span } = LADDER;
+  const lines = wrap(`[${remark.text}]`, span);
+  return betweenRails(
+    remark,
+    lines.map((line) => (remark.atClient ? line.padEnd(span) : line.padStart(span))),
+  );
 }
 
 export function drawRung(rung: Rung | Remark): string[] {
   if ('text' in rung) return drawRemark(rung);
-  const { time, fromClient, label, detail, lost } = rung;
-  const { margin, span } = LADDER;
+  const { fromClient, label, detail, lost } = rung;
+  const { span } = LADDER;
   const text = ` ${label} `;
   const [left, right] = lost ? ['  lost x', 'x lost  '] : ['<', '>'];
   const arrow = fromClient
     ? `--${text}`.padEnd(span - right.length, '-') + right
     : left + `${text}--`.padStart(span - left.length, '-');
-  const under = wrapWhole(detail.split(/(?<=,) /), span - 6).map((line) =>
+  const under = wrapWhole(detail.split(/(?<=,) /).filter(Boolean), span - 6).map((line) =>
     fromClient ? `   ${line}`.padEnd(span) : `${line}   `.padStart(span),
   );
-  return [
-    `${time.padStart(margin - 1)} |${arrow}|`,
-    ...under.map((line) => `${' '.repeat(margin)}|${line}|`),
-  ];
+  return betweenRails(rung, [arrow, ...under]);
 }
 
 function drawChart({ seconds, series }: BlockOf<'chart'>): string[] {

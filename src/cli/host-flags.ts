@@ -127,7 +127,9 @@ export async function readHostFlags(
 
   if (!outputs.includes('simulation') && !outputs.includes('host_file')) {
     for (const name of sysctlsTyped(flags).filter((each) => SIMULATOR_SYSCTLS.includes(each)))
-      reporter.note(`sysctl ${name} has no effect on this command; handshake and flood use it`);
+      reporter.note(
+        `sysctl ${name} has no effect on this command; handshake, flood and run use it`,
+      );
   }
 
   return splitKernelList(kernels).map((kernel) => {
@@ -170,7 +172,7 @@ export async function bootOptions(
 function refuseList({ kernel }: HostFlags): void {
   if (splitKernelList(kernel ?? '').length === 1) return;
   throw new SecseqError(
-    'this command takes one kernel; a list works with replay, isn, cookie make and explain',
+    'this command takes one kernel; a list works with replay, isn, cookie make, run and explain',
   );
 }
 

@@ -17,6 +17,7 @@ const COMMANDS: Record<string, () => Promise<{ define: (command: Command) => voi
   cookie: () => import('./commands/cookie.js'),
   handshake: () => import('./commands/handshake.js'),
   flood: () => import('./commands/flood.js'),
+  run: () => import('./commands/run.js'),
   random: () => import('./commands/random.js'),
   hash: () => import('./commands/hash.js'),
   dirhash: () => import('./commands/dirhash.js'),

@@ -152,11 +152,7 @@ export async function attachOutputs(
     network.onEvent = (name, tuple): void =>
       log.debug({ time_ns: String(network.scheduler.timeNs), ...toConnection(tuple) }, name);
   }
-  const file = flags.pcap === undefined ? null : context.openFile(flags.pcap);
-  if (file?.isStdout && context.out.isStdout)
-    throw new SecseqError(
-      '--pcap - needs standard output to itself; send the rows elsewhere with -o',
-    );
+  const file = flags.pcap === undefined ? null : context.openPcap(flags.pcap);
   if (flags.saveHosts !== undefined) {
     const { formatHostFile } = await import('../kernel/host-file.js');
     try {

@@ -7,6 +7,8 @@ export interface Rung {
   readonly label: string;
   readonly detail: string;
   readonly lost: boolean;
+  /** The place at which a script stopped. */
+  readonly isMarked?: boolean;
 }
 
 /** What happens at one end of a ladder, between its arrows. */
@@ -14,6 +16,7 @@ export interface Remark {
   readonly time: string;
   readonly atClient: boolean;
   readonly text: string;
+  readonly isMarked?: boolean;
 }
 
 interface Series {

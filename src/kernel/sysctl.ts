@@ -31,6 +31,8 @@ interface LifecycleSysctls {
   readonly tcp_rfc1337: number;
   readonly tcp_tw_reuse: number;
   readonly tcp_no_metrics_save: number;
+  readonly tcp_early_retrans: number;
+  readonly tcp_min_tso_segs: number;
   readonly tcp_challenge_ack_limit: number;
   readonly tcp_fastopen: number;
   /** Empty until it is set. */
@@ -90,6 +92,8 @@ function lifecycleDefaults(profile: SysctlRules): LifecycleSysctls {
     tcp_rfc1337: 0,
     ...profile.timeWaitReuse,
     tcp_no_metrics_save: 0,
+    tcp_early_retrans: 3,
+    tcp_min_tso_segs: 2,
     ...profile.invalidRateLimit,
     tcp_challenge_ack_limit: profile.challengeLimit.perSecond,
     tcp_fastopen: profile.fastOpenDefault,
@@ -125,6 +129,8 @@ const LEGAL: Record<keyof Sysctls, Legal> = {
   tcp_tw_reuse: [0, 2],
   tcp_tw_reuse_delay: [1, 60_000],
   tcp_no_metrics_save: [0, 1],
+  tcp_early_retrans: [0, 4],
+  tcp_min_tso_segs: [1, 255],
   tcp_invalid_ratelimit: [0, INT_MAX],
   tcp_challenge_ack_limit: [0, INT_MAX],
   tcp_fastopen: [0, INT_MAX],
@@ -146,9 +152,15 @@ const NUMBER_SYSCTLS: readonly (keyof Sysctls)[] = [
 
 export const SIMULATOR_SYSCTLS = keysOf(LEGAL).filter((name) => !NUMBER_SYSCTLS.includes(name));
 
+const PREFIX = /^net[./](ipv4|core)[./]/i;
+
+export function isModelledSysctl(fullName: string): boolean {
+  return Object.hasOwn(LEGAL, fullName.replace(PREFIX, ''));
+}
+
 /** A name may have its net.ipv4 or net.core prefix. */
 export function sysctlName(fullName: string): keyof Sysctls {
-  return oneOf('sysctl', fullName.replace(/^net[./](ipv4|core)[./]/i, ''), keysOf(LEGAL));
+  return oneOf('sysctl', fullName.replace(PREFIX, ''), keysOf(LEGAL));
 }
 
 /** The kernel's defaults, with `settings` laid over them. A list may be text, as sysctl prints it. */

@@ -42,6 +42,13 @@ export function whyIdle(name: keyof Sysctls, setup: Setup): string | null {
           'it needs tcp_tw_reuse=1',
         )
       );
+    case 'tcp_min_tso_segs':
+      return unless(applications.data, 'no data is sent; see handshake --data');
+    case 'tcp_early_retrans':
+      return unless(
+        applications.data ?? applications.close,
+        'nothing follows the handshake; see handshake --data',
+      );
     case 'tcp_abort_on_overflow':
       return unless(applications.acceptEveryNs, 'the server accepts at once; see --accept-every');
     case 'tcp_fastopen':

@@ -17,6 +17,7 @@ import {
   type Errno,
   type ShutdownMode,
 } from '../transport/tcp/socket.js';
+import { sendWithinWindow } from './programs.js';
 
 const MEANINGS: Record<Errno, string> = {
   EADDRINUSE: 'the port is taken, or no port is free',
@@ -32,6 +33,7 @@ const MEANINGS: Record<Errno, string> = {
   EINVAL: "the value or the socket's state does not allow this",
   EISCONN: 'the socket is connected or listening already',
   ENETUNREACH: 'the machine has no address in that family',
+  ENOPROTOOPT: 'this kernel has no such socket option',
   ENOTCONN: 'the socket is not connected',
   EOPNOTSUPP: 'tcp_fastopen turns Fast Open off for clients',
   EPIPE: 'the socket can send no more',
@@ -112,7 +114,7 @@ export class Socket {
   }
 
   send(data: string | Uint8Array): number {
-    return this.#call('send', (socket) => socket.send(bytesOf(data)));
+    return this.#call('send', (socket) => sendWithinWindow(socket, bytesOf(data)));
   }
 
   /** No bytes mean that the peer has finished. */

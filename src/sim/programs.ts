@@ -1,11 +1,14 @@
 // The client and the server of `handshake` and `flood`, as programs that call sockets.
+import { SecseqError } from '../core/errors.js';
+import { grouped } from '../core/text.js';
 import type { Address, Tuple } from '../inet/address.js';
 import { INT_MAX } from '../kernel/sysctl.js';
 import type { Stack } from '../transport/stack.js';
 import { State, isOpen } from '../transport/states.js';
+import { INITIAL_WINDOW } from '../transport/tcp/congestion-window.js';
 import type { TcpConnection } from '../transport/tcp/connection.js';
 import type { TcpListener } from '../transport/tcp/listener.js';
-import { TcpSocket } from '../transport/tcp/socket.js';
+import { TcpSocket, type Errno } from '../transport/tcp/socket.js';
 import { NO_PAYLOAD } from '../wire/segment.js';
 import type { Scheduler } from './scheduler.js';
 import type { Applications, Setup } from './setup.js';
@@ -35,6 +38,21 @@ export function connectFrom(
   return null;
 }
 
+/** Up to the initial window congestion control has no say, and so all that is sent is exact. */
+export function writableBytes({ mss, outgoing }: TcpConnection): number {
+  return INITIAL_WINDOW * mss - outgoing.length;
+}
+
+export function sendWithinWindow(socket: TcpSocket, data: Uint8Array): number | Errno {
+  const { connection } = socket;
+  const refusal = socket.send(NO_PAYLOAD);
+  if (refusal !== 0 || !connection) return refusal;
+  if (data.length <= writableBytes(connection)) return socket.send(data);
+  throw new SecseqError(
+    `${grouped(connection.outgoing.length + data.length)} unacknowledged bytes need congestion control, which is not simulated; the most is the initial window, ${INITIAL_WINDOW} segments of ${connection.mss} bytes`,
+  );
+}
+
 /** Reads all there is. True at the end of the stream, or after an error. */
 function drain(socket: TcpSocket, onData?: (bytes: number) => void): boolean {
   for (;;) {
@@ -53,7 +71,7 @@ export function clientProgram(
   let unsent = data.subarray(connection.outgoing.length); // Some may have gone in the SYN.
   return () => {
     if (socket.isClosed || connection.state === State.SynSent) return;
-    if (unsent.length > 0 && isOpen(connection.state)) socket.send(unsent);
+    if (unsent.length > 0 && isOpen(connection.state)) sendWithinWindow(socket, unsent);
     unsent = NO_PAYLOAD;
     const isDone = close === 'client' ? connection.outgoing.length === 0 : drain(socket);
     if (close && isDone) socket.close();

@@ -11,12 +11,11 @@ import { isOpen } from '../transport/states.js';
 import type { TcpConnection } from '../transport/tcp/connection.js';
 import type { TcpListener } from '../transport/tcp/listener.js';
 import type { Agreement, SynOptions } from '../transport/tcp/negotiation.js';
-import { writableBytes } from '../transport/tcp/sending.js';
 import type { TcpSocket } from '../transport/tcp/socket.js';
 import { NO_PAYLOAD } from '../wire/segment.js';
 import { clientState, type Client, type ClientState } from './client-state.js';
 import { bytesOf } from './machine.js';
-import { connectFrom, listenAt } from './programs.js';
+import { connectFrom, listenAt, writableBytes } from './programs.js';
 
 /** A connection that a listener accepted. */
 interface Accepted {

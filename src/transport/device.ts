@@ -13,4 +13,6 @@ export interface Device {
   count(name: CounterName, tuple: Tuple): void;
   /** `tuple` has this host first. */
   changeState(tuple: Tuple, from: State, to: State): void;
+  /** From here on, a real kernel's connection may differ from ours, because of `what`. */
+  approximate?(tuple: Tuple, what: string): void;
 }

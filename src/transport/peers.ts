@@ -8,6 +8,8 @@ interface Peer {
   /** What the next Fast Open SYN carries, and the MSS that limits its data. */
   fastOpen: FastOpenOption | null;
   mss: number | null;
+  /** Requests for a cookie that it ignored. After just one, the next tries the other option. */
+  ignoredRequests: number;
 }
 
 export class Peers {
@@ -19,7 +21,16 @@ export class Peers {
 
   remember(address: Address, news: Partial<Peer>): void {
     const key = formatAddress(address);
-    const peer = this.byAddress.get(key) ?? { isProven: false, fastOpen: null, mss: null };
+    const peer = this.byAddress.get(key) ?? {
+      isProven: false,
+      fastOpen: null,
+      mss: null,
+      ignoredRequests: 0,
+    };
     this.byAddress.set(key, Object.assign(peer, news));
+  }
+
+  tcp_metrics_flush_all(): void {
+    this.byAddress.clear();
   }
 }

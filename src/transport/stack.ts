@@ -18,6 +18,7 @@ import { Peers } from './peers.js';
 import { ReplyLimits } from './reply-limits.js';
 import { resetFor } from './resets.js';
 import { SocketTable } from './socket-table.js';
+import { ETHERNET_MTU } from './tcp/negotiation.js';
 import type { Timeline } from './timer.js';
 
 /** Where time and chance enter a host. A re-enactment gives its own. */
@@ -47,6 +48,7 @@ export class Stack {
   readonly limits: ReplyLimits;
   /** What tcp_max_tw_buckets limits. */
   timeWaits = 0;
+  mtu = ETHERNET_MTU;
   private readonly ports: PortAllocator;
 
   constructor(
@@ -117,6 +119,10 @@ export class Stack {
 
   drop({ tuple }: { readonly tuple: Tuple }, why: CounterName): void {
     this.device.count(why, tuple);
+  }
+
+  approximate(tuple: Tuple, what: string): void {
+    this.device.approximate?.(tuple, what);
   }
 
   /** Drops a segment, and answers it with a reset. */

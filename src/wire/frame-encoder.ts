@@ -30,8 +30,18 @@ export class FrameEncoder {
     this.u16(isIpv4 ? 0x0800 : 0x86dd);
 
     const ip = this.at;
-    if (isIpv4) this.u32(0x45000000).u32(0x4000).u8(64).u8(protocol).u16(0);
-    else this.u32(0x60000000).u16(0).u8(protocol).u8(64);
+    const ecn = segment.proto === 'tcp' ? segment.ecn : 0;
+    if (isIpv4)
+      this.u32(0x45000000 | (ecn << 16))
+        .u32(0x4000)
+        .u8(64)
+        .u8(protocol)
+        .u16(0);
+    else
+      this.u32(0x60000000 | (ecn << 20))
+        .u16(0)
+        .u8(protocol)
+        .u8(64);
     const addresses = this.at;
     const transport = this.copy(src, 0).copy(dst, 0).at;
 

@@ -3,6 +3,9 @@ import type { Tuple } from '../inet/address.js';
 import type { TcpOption } from './option-list.js';
 import { TCP_FLAGS } from './tcp-flags.js';
 
+/** The IP header's ECN field (RFC 3168, 5). */
+export const ECN_MARKS = { noecn: 0, ect1: 1, ect0: 2, ce: 3 } as const;
+
 export interface TcpSegment {
   readonly proto: 'tcp';
   readonly tuple: Tuple;
@@ -13,6 +16,8 @@ export interface TcpSegment {
   /** In wire order, padding included. */
   readonly options: readonly TcpOption[];
   readonly payload: Uint8Array;
+  /** One of ECN_MARKS. */
+  readonly ecn: number;
 }
 
 export function tcpSegment(
@@ -23,8 +28,9 @@ export function tcpSegment(
   window: number,
   options: readonly TcpOption[] = [],
   payload = NO_PAYLOAD,
+  ecn: number = ECN_MARKS.noecn,
 ): TcpSegment {
-  return { proto: 'tcp', tuple, seq, ack, flags, window, options, payload };
+  return { proto: 'tcp', tuple, seq, ack, flags, window, options, payload, ecn };
 }
 
 /** SEG.LEN: a SYN and a FIN each take a sequence number, as a byte does. */

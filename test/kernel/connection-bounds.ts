@@ -6,6 +6,7 @@ import { rowsOf } from '../support/cli.js';
 import { CLIENT, SERVER, SERVICE } from '../support/machines.js';
 import { outcome, scriptedServer, statesOf, twoMachines } from '../support/machines.js';
 import { le32, sip } from '../support/oracles.js';
+import { SOCKET, ownScript, runOn, server } from '../support/scripts.js';
 
 const KEY = le32(0x00112233, 0x44556677, 0x8899aabb, 0xccddeeff);
 const [client4, server4] = [Buffer.from([192, 0, 2, 1]), Buffer.from([198, 51, 100, 7])];
@@ -21,7 +22,64 @@ function aesCookie(message) {
 const sipCookie = (message) =>
   Buffer.from(BigUint64Array.of(sip(KEY, message)).buffer).toString('hex');
 
+const passes = (kernel, name) => runOn(kernel, ownScript(name)).result === 'passed';
+
 export const CONNECTION_CASES = {
+  'fastopen-socket-key': {
+    probe: (kernel) =>
+      runOn(
+        kernel,
+        `${SOCKET}+0 setsockopt(3, SOL_TCP, TCP_FASTOPEN_KEY, "k", 16) = -1 ENOPROTOOPT`,
+      ).result,
+    results: { absent: 'passed', present: 'failed' },
+    bounds: `
+      4.14.3 4.15 absent present`,
+  },
+  'tso-bursts': {
+    // At a round trip of 4 ms, pacing gives 4,882 bytes a burst, and nearness another 512.
+    probe(kernel) {
+      const nearness = `${server({ rtt: 0.004 })}+0 write(4, ..., 10000) = 10000
+        +0 > P. 1:5001(5000) ack 1`;
+      const isLonger = runOn(kernel, nearness).result === 'passed';
+      return [passes(kernel, 'bursts-far'), isLonger, passes(kernel, 'bursts-cut')];
+    },
+    results: {
+      unmarked: [false, false, false],
+      'by-rate': [true, false, true],
+      'by-rtt': [true, true, true],
+      filled: [true, true, false],
+    },
+    bounds: `
+      5.3.18 5.4 unmarked by-rate
+      5.17.15 5.18 by-rate by-rtt
+      6.9.12 6.10 by-rtt filled`,
+  },
+  'fin-at-full-window': {
+    probe: (kernel) => passes(kernel, 'fin-held'),
+    results: { sent: false, held: true },
+    bounds: `
+      6.9.12 6.10 sent held`,
+  },
+  'zero-window': {
+    probe: (kernel) => passes(kernel, 'zero-window'),
+    results: { ignored: false, taken: true },
+    bounds: `
+      6.5.13 6.6 ignored taken`,
+  },
+  'tcp-info': {
+    probe: (kernel) => [
+      runOn(kernel, `${server()}+0 %{ assert tcpi_delivered == 1 }%`).result,
+      passes(kernel, 'fast-open-server'),
+    ],
+    results: {
+      basic: ['unsupported', false],
+      delivered: ['passed', false],
+      'tfo-child': ['passed', true],
+    },
+    bounds: `
+      4.17.19 4.18 basic delivered
+      6.15.11 6.16 delivered tfo-child`,
+  },
   'bind-search': {
     probe(kernel) {
       const { client } = twoMachines({ kernel });

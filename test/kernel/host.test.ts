@@ -18,6 +18,7 @@ test('the public API is exactly this', () => {
     'SocketError',
     'compromise',
     'parseHostFile',
+    'runScript',
   ]);
   expect(Object.keys(node).sort()).toEqual([
     'auditFiles',

@@ -8,7 +8,7 @@ const find = (program) =>
     .map((folder) => join(folder, program))
     .find(existsSync);
 
-const corpus = process.env.SECSEQ_CORPUS;
+const folderNamed = (path) => (path && existsSync(path) ? path : undefined);
 
 export const tools = {
   tshark: find('tshark'),
@@ -16,7 +16,8 @@ export const tools = {
   debugfs: find('debugfs'),
   chromium: find('chromium'),
   zstd: find('zstd'),
-  SECSEQ_CORPUS: corpus && existsSync(corpus) ? corpus : undefined,
+  SECSEQ_CORPUS: folderNamed(process.env.SECSEQ_CORPUS),
+  SECSEQ_PACKETDRILL: folderNamed(process.env.SECSEQ_PACKETDRILL),
 };
 
 export const runTool = (name, args, input?) =>

@@ -27,3 +27,6 @@ export const ALL_BOOTS: readonly string[] = [
 
 /** The releases in fixtures/lifecycle, which record whole connections. */
 export const LIFECYCLE_BOOTS: readonly string[] = ['5.10.262', '6.1.176', '6.12.122', '7.3.8'];
+
+/** The releases on which the real packetdrill ran the scripts of fixtures/scripts. */
+export const SCRIPTED_BOOTS: readonly string[] = ['4.19.79', '5.10.262', '7.2.13'];

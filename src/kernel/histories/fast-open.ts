@@ -50,3 +50,16 @@ export const fastOpenDefault = historyOf<number>()({
   ],
   recorded: LIFECYCLE_BOOTS,
 });
+
+export const fastOpenSocketKey = historyOf<boolean>()({
+  name: 'fastopen-socket-key',
+  about: 'Whether a listener may have a Fast Open key of its own.',
+  rules: {
+    absent: rule(false, "No: all use the sysctl's"),
+    present: rule(true, 'Yes, by the option TCP_FASTOPEN_KEY'),
+  },
+  changes: [
+    ['3.10', 'absent', 'read'],
+    ['4.15', 'present', 'read'],
+  ],
+});

@@ -4,6 +4,7 @@ import * as fastOpen from './fast-open.js';
 import * as handshake from './handshake.js';
 import * as primitives from './primitives.js';
 import * as sequence from './sequence-numbers.js';
+import * as sockets from './sockets.js';
 import * as ports from './source-ports.js';
 import * as strays from './stray-segments.js';
 import * as cookies from './syn-cookies.js';
@@ -59,6 +60,11 @@ export const HISTORIES = {
   fastOpenCookie: fastOpen.fastOpenCookie,
   fastOpenOption: fastOpen.fastOpenOption,
   fastOpenDefault: fastOpen.fastOpenDefault,
+  fastOpenSocketKey: fastOpen.fastOpenSocketKey,
+  tsoBursts: sockets.tsoBursts,
+  finAtFullWindow: sockets.finAtFullWindow,
+  zeroWindow: sockets.zeroWindow,
+  tcpInfo: sockets.tcpInfo,
 };
 
 export type Behaviour = keyof typeof HISTORIES;

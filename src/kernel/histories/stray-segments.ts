@@ -1,6 +1,6 @@
 // Segments that do not fit their connection, and the answers that they get (RFC 5961).
 import { INT_MAX, type Sysctls } from '../sysctl.js';
-import { LIFECYCLE_BOOTS } from './boots.js';
+import { LIFECYCLE_BOOTS, SCRIPTED_BOOTS } from './boots.js';
 import { historyOf, rule } from './history.js';
 
 export const invalidRateLimit = historyOf<Pick<Sysctls, 'tcp_invalid_ratelimit'>>()({
@@ -70,7 +70,7 @@ export const unsentAck = historyOf<boolean>()({
     ['7.0.10', 'challenge', 'inferred'],
     ['6.18.33', 'challenge', 'inferred'],
   ],
-  recorded: LIFECYCLE_BOOTS,
+  recorded: [...LIFECYCLE_BOOTS, ...SCRIPTED_BOOTS],
 });
 
 /** The value is whether the RST must be exact. */

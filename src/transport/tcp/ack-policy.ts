@@ -38,6 +38,13 @@ export class AckPolicy {
     this.delay = this.shortest;
   }
 
+  /** Holds the handshake's last ACK for data that is about to be written. Gives the ticks to wait. */
+  awaitWriter(): number {
+    this.tcp_enter_quickack_mode();
+    this.lastDataAt = this.clock.jiffies;
+    return this.clock.ticksIn(LONGEST_DELAY_NS);
+  }
+
   /** The delay follows the gaps between the peer's segments. A sender's first ones get quick ACKs. */
   tcp_event_data_recv(bytes: number, timeout: number): void {
     const { shortest, delay } = this;

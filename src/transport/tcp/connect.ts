@@ -5,7 +5,12 @@ import { NEVER } from '../host-clock.js';
 import type { Stack } from '../stack.js';
 import { TcpConnection } from './connection.js';
 import { planFastOpen } from './fast-open-client.js';
-import { tcp_select_initial_window, tcp_syn_options, type SynOptions } from './negotiation.js';
+import {
+  linkMss,
+  tcp_select_initial_window,
+  tcp_syn_options,
+  type SynOptions,
+} from './negotiation.js';
 import { tcp_connect } from './opening.js';
 import { TimeWait } from './time-wait.js';
 
@@ -42,7 +47,7 @@ export function tcp_v4_connect(
     old.remove();
   }
 
-  const offer = tcp_syn_options(kernel.config, tuple, wishes.syn);
+  const offer = tcp_syn_options(kernel.config, linkMss(tuple, stack.mtu), wishes.syn);
   const connection = new TcpConnection(stack, {
     tuple,
     binding: bound
@@ -57,6 +62,7 @@ export function tcp_v4_connect(
     window: tcp_select_initial_window(kernel.config, offer.mss, old !== null),
     tsOffset: offer.timestamps ? kernel.tsOffset(tuple) : 0,
     noDelay: wishes.noDelay,
+    maxMss: offer.mss || Infinity,
   });
   connection.offer = offer;
   connection.hasOwner = true;
@@ -64,7 +70,7 @@ export function tcp_v4_connect(
   connection.tsRecent = old?.tsRecent ?? 0;
   connection.tsRecentAt = old?.tsRecentAt ?? NEVER;
 
-  const plan = wishes.fastOpenData && planFastOpen(stack, tuple);
+  const plan = wishes.fastOpenData && planFastOpen(connection);
   connection.fastOpen = plan?.option ?? null;
   tcp_connect(connection, old ? 'time-wait' : 'isn', wishes.fastOpenData?.slice(0, plan?.room));
   return connection;

@@ -14,7 +14,8 @@ import { State, isOpen, isOpening } from '../states.js';
 import { Timer } from '../timer.js';
 import { AckPolicy } from './ack-policy.js';
 import type { Arrival } from './arrival.js';
-import { TIMESTAMP_OPTION_BYTES, agreementOf, linkMss } from './negotiation.js';
+import { CongestionWindow } from './congestion-window.js';
+import { TCP_MSS_DEFAULT, TIMESTAMP_OPTION_BYTES, agreementOf, linkMss } from './negotiation.js';
 import type { Agreement, SynOffer } from './negotiation.js';
 import { ReceiveQueue } from './receive-queue.js';
 import { RoundTrip } from './round-trip.js';
@@ -44,12 +45,14 @@ export interface Opening {
   readonly tsOffset: number;
   /** TCP_NODELAY */
   readonly noDelay: boolean;
+  /** TCP_MAXSEG */
+  readonly maxMss: number;
 }
 
 /** The default of tcp_min_snd_mss. */
 const SMALLEST_MSS = 48;
 
-const NOTHING_AGREED = agreementOf(NOTHING_KEPT, 536, false);
+const NOTHING_AGREED = agreementOf(NOTHING_KEPT, TCP_MSS_DEFAULT, false);
 
 class ConnectionTimer extends Timer {
   constructor(
@@ -77,6 +80,9 @@ export abstract class ControlBlock implements Endpoint {
   readonly incoming: ReceiveQueue;
   readonly acks: AckPolicy;
   readonly roundTrip = new RoundTrip();
+  cwnd = new CongestionWindow();
+  /** The segments that the peer has acknowledged. */
+  delivered = 0;
 
   /** What our SYN offered, if we sent one, its Fast Open option, and its copies' timestamps. */
   offer: SynOffer | null = null;
@@ -85,6 +91,12 @@ export abstract class ControlBlock implements Endpoint {
   lastSynTsval = 0;
   agreement: Agreement = NOTHING_AGREED;
   handshake: PendingHandshake | null = null;
+  isFastOpenChild = false;
+  /** syn_data_acked: the server took the data of a Fast Open SYN. */
+  wasSynDataTaken = false;
+  /** Whether the peer's data has come with an ECN mark, and we owe it news of congestion. */
+  hasSeenEcn = false;
+  echoesCongestion = false;
 
   readonly tsOffset: number;
   /** The peer's timestamp that we echo, and when it came. */
@@ -105,6 +117,11 @@ export abstract class ControlBlock implements Endpoint {
   readonly finTimer: ConnectionTimer = new ConnectionTimer(this, 'fin wait');
 
   noDelay: boolean;
+  readonly maxMss: number;
+  /** TCP_SYNCNT, or 0 to follow the sysctls. */
+  synRetries = 0;
+  /** sk_write_pending: a call is blocked with data that the handshake's last ACK can ride with. */
+  hasWaitingWriter = false;
   isReadShut = false;
   isWriteShut = false;
   /** Whether the application has had it from connect() or accept(), and has since closed it. */
@@ -120,6 +137,7 @@ export abstract class ControlBlock implements Endpoint {
     this.binding = opening.binding;
     this.tsOffset = opening.tsOffset;
     this.noDelay = opening.noDelay;
+    this.maxMss = opening.maxMss;
     this.outgoing = new SendQueue(opening.isn);
     this.incoming = new ReceiveQueue(opening.window);
     this.acks = new AckPolicy(stack.clock);
@@ -136,8 +154,10 @@ export abstract class ControlBlock implements Endpoint {
   /** The data in a full segment. */
   get mss(): number {
     const { mss, timestamps } = this.agreement;
-    const size = Math.min(mss, this.offer?.mss || mss, linkMss(this.tuple));
-    return Math.max(size, SMALLEST_MSS) - (timestamps ? TIMESTAMP_OPTION_BYTES : 0);
+    const size = Math.min(mss, this.maxMss, linkMss(this.tuple, this.stack.mtu));
+    const optionBytes = timestamps ? TIMESTAMP_OPTION_BYTES : 0;
+    const fitting = this.outgoing.tcp_bound_to_half_wnd(size - optionBytes);
+    return Math.max(fitting, SMALLEST_MSS - optionBytes);
   }
 
   /** The first state that it enters puts it in the host's table. */

@@ -28,6 +28,8 @@ const AS_USUAL: Decision = { opensNow: false, reply: null };
 export class FastOpenServer {
   /** TCP_FASTOPEN: how many such connections may be waiting for their final ACK. */
   limit = 0;
+  /** TCP_FASTOPEN_KEY, which stands in place of the host's keys. */
+  ownKeys: Uint8Array[] | null = null;
   private pending = 0;
   private readonly penaltyEnds: number[] = [];
   private keys: { readonly of: Kernel; readonly list: Uint8Array[] } | null = null;
@@ -91,7 +93,7 @@ export class FastOpenServer {
   private cookiesFor({ tuple: { src, dst } }: Arrival): Uint8Array[] {
     const { kernel, profile } = this.stack;
     if (this.keys?.of !== kernel) this.keys = { of: kernel, list: fastOpenKeys(kernel.config) };
-    return this.keys.list.flatMap(
+    return (this.ownKeys ?? this.keys.list).flatMap(
       (key) =>
         tcp_fastopen_cookie_gen(profile.fastOpenCookie, key, src, dst, fastPrimitives()) ?? [],
     );

@@ -4,7 +4,7 @@ import { State } from '../states.js';
 import type { Arrival } from './arrival.js';
 import { awaitFin, tcp_reset, tcp_shutdown, tcp_time_wait, tcp_update_metrics } from './closing.js';
 import type { ControlBlock } from './control-block.js';
-import { tcp_rcv_synsent_state_process } from './opening.js';
+import { tcp_init_cwnd, tcp_rcv_synsent_state_process } from './opening.js';
 import { tcp_send_challenge_ack, tcp_send_dupack } from './output.js';
 import { isOlder } from './paws.js';
 import { tcp_ack_snd_check, tcp_data_queue } from './receiving.js';
@@ -97,6 +97,8 @@ function advance(tcb: ControlBlock, arrival: Arrival): void {
   switch (tcb.state) {
     case State.SynRecv:
       if (tcb.outgoing.acknowledged === 0 && tcb.offer) return; // Our own SYN is still unanswered.
+      if (!tcb.offer) tcb.delivered++; // The SYN-ACK, which was its request's.
+      tcp_init_cwnd(tcb);
       tcb.tcp_set_state(State.Established);
       if (tcb.isWriteShut) tcp_shutdown(tcb);
       return;

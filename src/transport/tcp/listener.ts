@@ -104,7 +104,7 @@ export class TcpListener implements TakesOver, RequestOwner {
   }
 
   ownMss(tuple: Tuple): number {
-    return Math.min(linkMss(tuple), this.maxMss);
+    return Math.min(linkMss(tuple, this.stack.mtu), this.maxMss);
   }
 
   /** inet_csk_listen_stop(). Each request goes at its next segment or timer. */
@@ -265,11 +265,19 @@ export class TcpListener implements TakesOver, RequestOwner {
     from: State,
     inherited: Inheritance,
   ): TcpConnection {
-    const { stack, noDelay } = this;
+    const { stack, noDelay, maxMss } = this;
     const { agreement, isn, window, tsOffset } = inherited;
     const binding = stack.tables.tcp.binds.share(this.binding);
-    const child = new TcpConnection(stack, { tuple, binding, isn, window, tsOffset, noDelay });
-    child.agreement = agreement.mss > this.maxMss ? { ...agreement, mss: this.maxMss } : agreement;
+    const child = new TcpConnection(stack, {
+      tuple,
+      binding,
+      isn,
+      window,
+      tsOffset,
+      noDelay,
+      maxMss,
+    });
+    child.agreement = agreement;
     if (agreement.timestamps) child.storeTimestamp(inherited.tsRecent);
     if (agreement.wscale !== null) child.incoming.shift = windowScale(stack.kernel.config);
     child.incoming.startAt(inherited.receiveNext);
@@ -296,6 +304,8 @@ export class TcpListener implements TakesOver, RequestOwner {
       inheritanceOf(request),
     );
     child.handshake = this.fastOpen.handshakeFor(child, request);
+    child.isFastOpenChild = true;
+    child.wasSynDataTaken = syn.payload.length > 0;
     child.incoming.append(syn);
     child.incoming.startAt((request.receiveNext = syn.end));
     startTimer(child, 'timeout', child.rto);

@@ -4,10 +4,13 @@ import type { Tuple } from '../../inet/address.js';
 import { agreeTo, type Offer } from '../../kernel/cookie-exchange.js';
 import type { HostConfig } from '../../kernel/host-config.js';
 import type { Sysctls } from '../../kernel/sysctl.js';
+import { ECN_MARKS } from '../../wire/segment.js';
 import { ECN_SETUP } from '../../wire/tcp-flags.js';
 import type { Arrival } from './arrival.js';
 
-const MTU = 1500;
+export const ETHERNET_MTU = 1500;
+/** RFC 9293, 3.7.1 */
+export const TCP_MSS_DEFAULT = 536;
 export const TIMESTAMP_OPTION_BYTES = 12;
 
 /** The values of tcp_ecn under which a SYN asks for ECN. Under 3 it asks for Accurate ECN too. */
@@ -38,20 +41,20 @@ export function checkSynOptions(options: SynOptions): SynOptions {
   return options;
 }
 
-export function linkMss({ src }: Tuple): number {
-  return MTU - (src.length === 4 ? 40 : 60);
+export function linkMss({ src }: Tuple, mtu = ETHERNET_MTU): number {
+  return mtu - (src.length === 4 ? 40 : 60);
 }
 
 /** What a peer that sends no MSS is taken to have. */
 export function defaultMss({ src }: Tuple): number {
-  return src.length === 4 ? 536 : 1220;
+  return src.length === 4 ? TCP_MSS_DEFAULT : 1220;
 }
 
-export function tcp_syn_options(config: HostConfig, tuple: Tuple, options: SynOptions): SynOffer {
+export function tcp_syn_options(config: HostConfig, ownMss: number, options: SynOptions): SynOffer {
   const { sysctl } = config;
   const usualScale = sysctl.tcp_window_scaling === 0 ? null : windowScale(config);
   return {
-    mss: options.mss ?? linkMss(tuple),
+    mss: options.mss ?? ownMss,
     wscale: options.wscale === undefined ? usualScale : options.wscale,
     sack: options.sack ?? sysctl.tcp_sack !== 0,
     timestamps: options.timestamps ?? sysctl.tcp_timestamps !== 0,
@@ -60,9 +63,11 @@ export function tcp_syn_options(config: HostConfig, tuple: Tuple, options: SynOp
 }
 
 /** What a listener takes up of a SYN's offer. */
-export function answerTo({ options, ecnFlags }: Arrival, sysctl: Sysctls): Offer {
+export function answerTo({ options, ecnFlags, segment }: Arrival, sysctl: Sysctls): Offer {
   const { wscale, sack, tsval } = options;
-  return agreeTo({ wscale, sack, timestamps: tsval !== null, ecn: ecnFlags === ECN_SETUP }, sysctl);
+  // RFC 3168, 6.1.1: a SYN must not be marked, so a path that marks it cannot be trusted with ECN.
+  const ecn = ecnFlags === ECN_SETUP && segment.ecn === ECN_MARKS.noecn;
+  return agreeTo({ wscale, sack, timestamps: tsval !== null, ecn }, sysctl);
 }
 
 export function agreementOf(agreed: Offer, mss: number, viaCookie: boolean): Agreement {

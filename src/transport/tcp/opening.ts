@@ -5,7 +5,8 @@ import { ECN_SETUP, TCP_FLAGS } from '../../wire/tcp-flags.js';
 import type { Origin } from '../device.js';
 import { State } from '../states.js';
 import type { Arrival } from './arrival.js';
-import { tcp_reset } from './closing.js';
+import { tcp_fin, tcp_reset } from './closing.js';
+import { CongestionWindow } from './congestion-window.js';
 import type { ControlBlock } from './control-block.js';
 import { tcp_fastopen_cache_set } from './fast-open-client.js';
 import { defaultMss, type SynOffer } from './negotiation.js';
@@ -21,7 +22,10 @@ const SHORTEST_TIMEOUT = 2;
 export function tcp_connect(tcb: ControlBlock, origin: Origin, data = NO_PAYLOAD): void {
   tcb.stack.mib.TcpActiveOpens++;
   tcb.open(State.Closed, State.SynSent);
-  if (data.length > 0) tcb.outgoing.write(data);
+  if (data.length > 0) {
+    tcb.outgoing.write(data);
+    tcb.outgoing.tcp_mark_push();
+  }
   sendNew(tcb, synSegment(tcb, true, data), origin);
   startTimer(tcb, 'timeout', tcb.rto);
 }
@@ -45,21 +49,41 @@ function synchronize(tcb: ControlBlock, arrival: Arrival): void {
   tcb.outgoing.setWindow(arrival.segment.window, arrival.seq);
 }
 
-function tcp_finish_connect(tcb: ControlBlock, synAck: Arrival): void {
+/** False if the server took the SYN without all of its data, which then goes again with the ACK. */
+function tcp_rcv_fastopen_synack(tcb: ControlBlock, synAck: Arrival, hadData: boolean): boolean {
   const { outgoing, stack } = tcb;
-  const hadData = outgoing.length > 0;
-  synchronize(tcb, synAck);
-  tcp_fastopen_cache_set(tcb, synAck);
-  tcb.recovery = null;
-  acknowledgeNew(tcb, synAck);
-  tcb.tcp_set_state(State.Established);
   if (outgoing.una !== outgoing.next) {
-    // tcp_rcv_fastopen_synack(): the server took the SYN without its data.
     stack.mib.TcpExtTCPFastOpenActiveFail++;
-    return repeatFrom(tcb, outgoing.una);
+    for (let sent = 0; sent < outgoing.length; sent += tcb.mss)
+      repeatFrom(tcb, TCP_SPACE.add(outgoing.una, sent));
+    return false;
   }
   if (hadData) stack.mib.TcpExtTCPFastOpenActive++;
-  tcp_send_ack(tcb);
+  tcb.wasSynDataTaken = hadData;
+  // tcp_fastopen_add_skb(): such a SYN-ACK may bring data, and even a FIN.
+  if (hadData || tcb.fastOpen) tcb.incoming.append(synAck);
+  if (tcb.incoming.hasFin) tcp_fin(tcb);
+  return true;
+}
+
+function tcp_finish_connect(tcb: ControlBlock, synAck: Arrival): void {
+  const hadData = tcb.outgoing.length > 0;
+  synchronize(tcb, synAck);
+  if (hadData || tcb.fastOpen) tcp_fastopen_cache_set(tcb, synAck, hadData);
+  tcb.recovery = null;
+  acknowledgeNew(tcb, synAck);
+  tcb.delivered = 1;
+  tcp_init_cwnd(tcb);
+  tcb.tcp_set_state(State.Established);
+  if (!tcp_rcv_fastopen_synack(tcb, synAck, hadData)) return;
+  if (tcb.hasWaitingWriter) tcb.stack.clock.setTimer(tcb.ackTimer, tcb.acks.awaitWriter());
+  else tcp_send_ack(tcb);
+}
+
+/** RFC 5681, 3.1 starts small after a lost SYN. Linux forgives one, which may only have been slow. */
+export function tcp_init_cwnd(tcb: ControlBlock): void {
+  if (tcb.repeats > 1) tcb.cwnd.restart(1);
+  else if (tcb.cwnd.atLeast !== null) tcb.cwnd = new CongestionWindow();
 }
 
 /** Whether an echoed timestamp can be that of one of our SYNs. */

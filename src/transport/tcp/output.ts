@@ -1,7 +1,13 @@
 // Building a connection's segments (net/ipv4/tcp_output.c).
 import { TCP_SPACE, before } from '../../inet/sequence.js';
 import { NO_BLOCKS, tcp_options_write } from '../../wire/option-list.js';
-import { NO_PAYLOAD, sequenceLength, tcpSegment, type TcpSegment } from '../../wire/segment.js';
+import {
+  ECN_MARKS,
+  NO_PAYLOAD,
+  sequenceLength,
+  tcpSegment,
+  type TcpSegment,
+} from '../../wire/segment.js';
 import { ECN_SETUP, TCP_FLAGS } from '../../wire/tcp-flags.js';
 import type { Origin } from '../device.js';
 import type { MibName } from '../mib.js';
@@ -19,7 +25,7 @@ function tcp_transmit_skb(
   seq: number,
   payload = NO_PAYLOAD,
 ): TcpSegment {
-  const { stack, tuple, incoming, agreement } = tcb;
+  const { stack, tuple, incoming, outgoing, agreement } = tcb;
   const options = tcp_options_write({
     tsval: agreement.timestamps ? stack.clock.tsval(tuple, tcb.tsOffset) : null,
     tsecr: tcb.tsRecent,
@@ -29,15 +35,25 @@ function tcp_transmit_skb(
   tcb.ackTimer.stop();
   if (payload.length > 0) tcb.acks.tcp_event_data_sent();
   const window = incoming.tcp_select_window();
-  return tcpSegment(tuple, ACK | flags, seq, incoming.next, window, options, payload);
+  // tcp_ecn_send(): only new data may be marked by a router, for only its loss would be noticed.
+  const isMarkable = agreement.ecn && payload.length > 0 && seq === outgoing.next;
+  const allFlags = ACK | flags | (tcb.echoesCongestion ? ECE : 0);
+  const ecn = isMarkable ? ECN_MARKS.ect0 : ECN_MARKS.noecn;
+  return tcpSegment(tuple, allFlags, seq, incoming.next, window, options, payload, ecn);
 }
 
 /** Up to `size` bytes from `seq` on, with the FIN if they are the last before `end`. */
-export function dataSegment(tcb: ControlBlock, seq: number, size: number, end: number): TcpSegment {
+export function dataSegment(
+  tcb: ControlBlock,
+  seq: number,
+  size: number,
+  end: number,
+  isPushed?: boolean,
+): TcpSegment {
   const { outgoing } = tcb;
   const payload = outgoing.slice(seq, Math.min(size, TCP_SPACE.ahead(end, seq)));
   const isLast = TCP_SPACE.add(seq, payload.length) === outgoing.dataEnd;
-  const push = isLast && payload.length > 0 ? PSH : 0;
+  const push = (isPushed ?? outgoing.hasPush(seq, payload.length)) ? PSH : 0;
   const fin = isLast && before(outgoing.dataEnd, end) ? FIN : 0;
   return tcp_transmit_skb(tcb, push | fin, seq, payload);
 }
@@ -74,6 +90,13 @@ export function synSegment(tcb: ControlBlock, isFirst: boolean, payload = NO_PAY
 export function sendNew(tcb: ControlBlock, segment: TcpSegment, origin: Origin = null): void {
   tcb.outgoing.launch(sequenceLength(segment), tcb.stack.clock.now);
   tcb.stack.send(segment, origin);
+}
+
+export function sendNewData(tcb: ControlBlock, size: number, isPushed?: boolean): void {
+  const { outgoing } = tcb;
+  sendNew(tcb, dataSegment(tcb, outgoing.next, size, outgoing.end, isPushed));
+  if (size < tcb.mss) outgoing.shortEnd = outgoing.next;
+  tcb.cwnd.tcp_cwnd_validate(outgoing.flight.length);
 }
 
 export function tcp_send_ack(tcb: ControlBlock, seq = tcb.outgoing.next): void {

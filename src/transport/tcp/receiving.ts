@@ -3,12 +3,16 @@ import { TCP_SPACE, after, before } from '../../inet/sequence.js';
 import type { Arrival } from './arrival.js';
 import { tcp_fin } from './closing.js';
 import type { ControlBlock } from './control-block.js';
+import { tcp_ecn_check_ce } from './ecn.js';
 import { reportDuplicate, tcp_send_ack } from './output.js';
 
 export function tcp_data_queue(tcb: ControlBlock, arrival: Arrival): void {
   const { incoming, acks, stack } = tcb;
   const { seq, end, payload } = arrival;
   if (arrival.isEmpty) return;
+  tcp_ecn_check_ce(tcb, arrival);
+  if (payload.length > incoming.freeSpace - incoming.fullWindow / 2)
+    stack.approximate(tcb.tuple, 'the tuning of the receive window');
   if (incoming.hasFin || !after(end, incoming.next)) return reportDuplicate(tcb, arrival);
   const isNextFin = seq === incoming.next && payload.length === 0;
   if (!isNextFin && TCP_SPACE.ahead(seq, incoming.next) >= incoming.window) {

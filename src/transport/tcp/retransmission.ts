@@ -1,22 +1,27 @@
 // Sending again what was not acknowledged, and giving up (net/ipv4/tcp_timer.c).
 import { TCP_SPACE, after, before } from '../../inet/sequence.js';
+import { SECOND } from '../../inet/time.js';
 import { sequenceLength, type TcpSegment } from '../../wire/segment.js';
 import { TCP_FLAGS } from '../../wire/tcp-flags.js';
 import { NEVER } from '../host-clock.js';
 import { MAX_TIMEOUT_NS } from '../request-queue.js';
 import { State, isOpening } from '../states.js';
 import type { ControlBlock, TimerEvent } from './control-block.js';
-import { dataSegment, synSegment, tcp_send_ack } from './output.js';
+import { dataSegment, sendNewData, synSegment, tcp_send_ack } from './output.js';
 import { MIN_TIMEOUT_NS } from './round-trip.js';
 
 /** tcp_retries2, and what stands for it once the application has closed. */
 const RETRIES = 15;
 const ORPHAN_RETRIES = 8;
+/** The least value of tcp_early_retrans that allows loss probes. */
+const LOSS_PROBES_ON = 3;
+/** No congestion control leaves a window smaller than this, except after a timeout. */
+const MIN_WINDOW = 2;
 
-/** The time that so many doublings of the shortest timeout take: 924.6 s for 15. */
-function tcp_model_timeout(retries: number): number {
+/** The time that so many doublings of a timeout take: 924.6 s for 15 of the shortest. */
+function tcp_model_timeout(retries: number, firstNs = MIN_TIMEOUT_NS): number {
   let total = 0;
-  for (let i = 0; i <= retries; i++) total += Math.min(MIN_TIMEOUT_NS * 2 ** i, MAX_TIMEOUT_NS);
+  for (let i = 0; i <= retries; i++) total += Math.min(firstNs * 2 ** i, MAX_TIMEOUT_NS);
   return total;
 }
 
@@ -31,7 +36,8 @@ export function tcp_rearm_rto(tcb: ControlBlock): void {
   const { outgoing, roundTrip, rto } = tcb;
   if (tcb.handshake) return; // The timer is still the SYN-ACK's.
   if (outgoing.flight.length === 0) return tcb.retransmitTimer.stop();
-  if (!tcb.agreement.sack || tcb.recovery) return startTimer(tcb, 'timeout', rto);
+  const mayProbe = tcb.agreement.sack && tcb.stack.sysctl.tcp_early_retrans >= LOSS_PROBES_ON;
+  if (!mayProbe || tcb.recovery) return startTimer(tcb, 'timeout', rto);
   // tcp_schedule_loss_probe(): a lone segment's ACK may have been delayed.
   const probeNs = 2 * roundTrip.smoothedNs + (outgoing.flight.length === 1 ? MIN_TIMEOUT_NS : 2e6);
   const ticks = tcb.stack.clock.ticksIn(roundTrip.smoothedNs === 0 ? 1e9 : probeNs);
@@ -62,22 +68,34 @@ export function repeatFrom(tcb: ControlBlock, seq: number): void {
   );
 }
 
-/** RFC 8985, 7.3: the last segment again, so that the peer says what it has. */
+/** RFC 8985, 7.3: a new segment, or else the last again, so that the peer says what it has. */
 export function tcp_send_loss_probe(tcb: ControlBlock): void {
-  const { una, next, flight } = tcb.outgoing;
+  const { una, next, end, flight, unsent, room } = tcb.outgoing;
   const { seq } = flight[flight.length - 1];
+  const size = Math.min(unsent, tcb.mss);
   tcb.stack.mib.TcpExtTCPLossProbes++;
-  tcb.recovery = { end: next, isProbe: true, repeatedTo: una };
-  repeatFrom(tcb, after(seq, una) ? seq : una);
-  tcp_rearm_rto(tcb);
+  if (next !== end && Math.max(size, 1) <= room) sendNewData(tcb, size);
+  else {
+    tcb.recovery = { end: next, isProbe: true, repeatedTo: una };
+    repeatFrom(tcb, after(seq, una) ? seq : una);
+    tcb.cwnd.restart(MIN_WINDOW);
+  }
+  startTimer(tcb, 'timeout', tcb.rto);
+}
+
+/** Linear timeouts add to the count of a SYN's repeats, but not to the time that they may take. */
+function hasSynTimedOut({ state, timeouts, synRetries, outgoing, stack }: ControlBlock): boolean {
+  const { sysctl, clock } = stack;
+  const retries = synRetries || sysctl.tcp_syn_retries;
+  if (timeouts >= retries + (state === State.SynSent ? sysctl.tcp_syn_linear_timeouts : 0))
+    return true;
+  return clock.now - outgoing.flight[0].sentAt >= tcp_model_timeout(retries, SECOND);
 }
 
 function tcp_write_timeout(tcb: ControlBlock): boolean {
   const { sysctl, clock } = tcb.stack;
   if (tcb.handshake) return tcb.timeouts > sysctl.tcp_synack_retries;
-  if (tcb.state === State.SynSent)
-    return tcb.timeouts >= sysctl.tcp_syn_retries + sysctl.tcp_syn_linear_timeouts;
-  if (tcb.state === State.SynRecv) return tcb.timeouts >= sysctl.tcp_syn_retries;
+  if (isOpening(tcb.state)) return hasSynTimedOut(tcb);
   const allowedNs = tcp_model_timeout(tcb.isOrphan ? ORPHAN_RETRIES : RETRIES);
   return tcb.timeouts > 0 && clock.now - tcb.firstRepeatAt >= allowedNs;
 }
@@ -98,6 +116,7 @@ export function tcp_retransmit_timer(tcb: ControlBlock): void {
     tcb.recovery = { end: outgoing.next, isProbe: false, repeatedTo: outgoing.una };
     repeatFrom(tcb, outgoing.una);
   }
+  tcb.cwnd.restart(1);
   tcb.timeouts++;
   const isLinear =
     tcb.state === State.SynSent && tcb.timeouts <= stack.sysctl.tcp_syn_linear_timeouts;

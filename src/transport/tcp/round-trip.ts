@@ -9,10 +9,12 @@ const FALLBACK_NS = 3 * SECOND;
 export class RoundTrip {
   /** Zero until the first measurement. */
   smoothedNs = 0;
+  shortestNs = Infinity;
   private deviationNs = 0;
 
   tcp_rtt_estimator(measuredNs: number): void {
     const sample = Math.max(1000, measuredNs); // The kernel counts microseconds, from 1.
+    this.shortestNs = Math.min(this.shortestNs, sample);
     if (this.smoothedNs === 0) {
       this.smoothedNs = sample;
       this.deviationNs = sample / 2;

@@ -1,48 +1,52 @@
 // Sending what the application wrote, and taking its acknowledgements.
-import { SecseqError } from '../../core/errors.js';
-import { grouped } from '../../core/text.js';
 import { TCP_SPACE, after, before } from '../../inet/sequence.js';
 import { MILLISECOND } from '../../inet/time.js';
+import { TCP_FLAGS } from '../../wire/tcp-flags.js';
 import { NEVER } from '../host-clock.js';
 import type { Arrival } from './arrival.js';
+import { tcp_cwnd_test, tcp_mss_split_point, tcp_xmit_size_goal } from './bursts.js';
+import { INITIAL_WINDOW } from './congestion-window.js';
 import type { ControlBlock } from './control-block.js';
-import { dataSegment, sendNew } from './output.js';
+import { sendNewData } from './output.js';
 import { isOlder } from './paws.js';
 import { repeatFrom, startTimer, tcp_rearm_rto } from './retransmission.js';
 
-/** TCP_INIT_CWND. Up to here congestion control has no say, and we have no model of it. */
-const INITIAL_WINDOW_SEGMENTS = 10;
-
-/** The bytes that may be written before more are acknowledged. */
-export function writableBytes(tcb: ControlBlock): number {
-  return INITIAL_WINDOW_SEGMENTS * tcb.mss - tcb.outgoing.length;
-}
-
 export function tcp_sendmsg(tcb: ControlBlock, data: Uint8Array): void {
-  if (data.length > writableBytes(tcb)) {
-    const total = grouped(tcb.outgoing.length + data.length);
-    throw new SecseqError(
-      `${total} unacknowledged bytes need congestion control, which is not simulated; the most is the initial window, ${INITIAL_WINDOW_SEGMENTS} segments of ${tcb.mss} bytes`,
-    );
+  const { cwnd, outgoing, stack } = tcb;
+  // tcp_slow_start_after_idle_check()
+  const isIdle = stack.clock.ticksIn(stack.clock.now - outgoing.lastSentAt) > tcb.rto;
+  if (cwnd.segments > INITIAL_WINDOW && isIdle) cwnd.restart(INITIAL_WINDOW);
+  const sizeGoal = tcp_xmit_size_goal(tcb);
+  for (let copied = 0; copied < data.length;) {
+    copied += outgoing.write(data.subarray(copied), sizeGoal);
+    if (copied === data.length || outgoing.forced_push()) {
+      outgoing.tcp_mark_push();
+      tcp_write_xmit(tcb);
+    } else if (outgoing.restOfBuffer === outgoing.unsent) tcp_write_xmit(tcb, 1); // tcp_push_one()
   }
-  tcb.outgoing.write(data);
-  tcp_write_xmit(tcb);
 }
 
-/** Nagle's rule as Minshall amended it: a short segment waits while another is in flight. */
-function tcp_nagle_check(tcb: ControlBlock, size: number): boolean {
-  const { outgoing, mss } = tcb;
-  if (tcb.noDelay || outgoing.hasFin || size >= mss) return false;
-  return outgoing.flight.some(({ seq, end }) => TCP_SPACE.ahead(end, seq) < mss);
+function sendBurst(tcb: ControlBlock, bytes: number): void {
+  const { mss, outgoing, stack } = tcb;
+  const isPushed =
+    outgoing.hasPush(outgoing.next, bytes) || (bytes > mss && stack.profile.tsoBursts.isPushed);
+  for (let left = bytes; left > 0; left -= mss)
+    sendNewData(tcb, Math.min(left, mss), isPushed && left <= mss);
 }
 
-export function tcp_write_xmit(tcb: ControlBlock): void {
+export function tcp_write_xmit(tcb: ControlBlock, mostBursts = Infinity): void {
   const { outgoing, retransmitTimer } = tcb;
   const first = outgoing.next;
-  while (outgoing.next !== outgoing.end && outgoing.room > 0) {
-    const size = Math.min(tcb.mss, outgoing.room, TCP_SPACE.ahead(outgoing.end, outgoing.next));
-    if (outgoing.flight.length >= INITIAL_WINDOW_SEGMENTS || tcp_nagle_check(tcb, size)) break;
-    sendNew(tcb, dataSegment(tcb, outgoing.next, size, outgoing.end));
+  for (let i = 0; i < mostBursts && outgoing.next !== outgoing.end && outgoing.room > 0; i++) {
+    const quota = tcp_cwnd_test(tcb);
+    if (quota === 0) break;
+    if (outgoing.unsent === 0)
+      sendNewData(tcb, 0); // The FIN.
+    else {
+      const bytes = tcp_mss_split_point(tcb, quota);
+      if (bytes === 0) break;
+      sendBurst(tcb, bytes);
+    }
   }
   const isTiming = retransmitTimer.isPending;
   if (outgoing.next !== first) {
@@ -72,18 +76,31 @@ function continueRecovery(tcb: ControlBlock): void {
   const { recovery, outgoing } = tcb;
   if (!recovery || !before(outgoing.una, recovery.end)) return void (tcb.recovery = null);
   if (before(recovery.repeatedTo, outgoing.una)) recovery.repeatedTo = outgoing.una;
-  for (let i = 0; i < 2 && !recovery.isProbe && before(recovery.repeatedTo, recovery.end); i++)
+  for (let i = 0; i < 2 && !recovery.isProbe && before(recovery.repeatedTo, recovery.end); i++) {
+    tcb.stack.approximate(tcb.tuple, 'congestion control');
     repeatFrom(tcb, recovery.repeatedTo);
+  }
 }
 
 export function acknowledgeNew(tcb: ControlBlock, arrival: Arrival): void {
-  const oldest = tcb.outgoing.flight[0];
-  tcp_ack_update_rtt(tcb, oldest.wasRepeated ? null : oldest.sentAt, arrival);
+  const { flight } = tcb.outgoing;
+  const wereInFlight = flight.length;
+  tcp_ack_update_rtt(tcb, flight[0].wasRepeated ? null : flight[0].sentAt, arrival);
   tcb.outgoing.acknowledge(arrival.ack);
+  tcb.delivered += wereInFlight - flight.length;
+  tcb.cwnd.tcp_slow_start(wereInFlight - flight.length);
   tcb.timeouts = 0;
   tcb.firstRepeatAt = NEVER;
   continueRecovery(tcb);
   tcp_rearm_rto(tcb);
+}
+
+/** Whether an ACK tells of loss or congestion, on which a real kernel would now act. */
+function tcp_ack_is_dubious({ outgoing, agreement }: ControlBlock, arrival: Arrival): boolean {
+  const { ack, ecnFlags, options } = arrival;
+  if (agreement.ecn && ecnFlags & TCP_FLAGS.ECE && !arrival.isSyn) return true;
+  if (agreement.sack) return options.blocks.some(({ end }) => after(end, ack));
+  return ack === outgoing.una && arrival.isEmpty && outgoing.flight.length > 1;
 }
 
 /** What an acknowledgement number is worth. `current` covers all from SND.UNA to SND.NXT. */
@@ -107,11 +124,14 @@ export function tcp_ack(tcb: ControlBlock, arrival: Arrival): AckVerdict {
   const isNewer = !isOlder(tsval, tcb.tsRecent, stack.clock.now - tcb.tsRecentAt);
   if (tsval !== null && isNewer && !after(seq, incoming.lastAck)) tcb.storeTimestamp(tsval);
 
+  if (tcp_ack_is_dubious(tcb, arrival)) stack.approximate(tcb.tuple, 'congestion control');
+
   // tcp_may_update_window()
   const window = segment.window << (arrival.isSyn ? 0 : (agreement.wscale ?? 0));
   const isProgress = ack !== outgoing.una;
-  const isWider = seq === outgoing.windowSeq && (window > outgoing.window || window === 0);
-  if (isProgress || after(seq, outgoing.windowSeq) || isWider) outgoing.setWindow(window, seq);
+  const isNews = window > outgoing.window || (window === 0 && stack.profile.zeroWindow);
+  if (isProgress || after(seq, outgoing.windowSeq) || (seq === outgoing.windowSeq && isNews))
+    outgoing.setWindow(window, seq);
 
   if (isProgress) acknowledgeNew(tcb, arrival);
   else if (outgoing.flight.length === 0 && !tcb.handshake) tcb.timeouts = 0; // A probe's answer.

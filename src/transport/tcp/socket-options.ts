@@ -14,6 +14,8 @@ export const DEFAULT_OPTIONS = {
   TCP_DEFER_ACCEPT: 0,
   /** How many Fast Open connections may wait for their final ACK. */
   TCP_FASTOPEN: 0,
+  /** How often a SYN is repeated, or 0 to follow the sysctl. */
+  TCP_SYNCNT: 0,
 };
 
 export type SocketOption = keyof typeof DEFAULT_OPTIONS;
@@ -21,6 +23,7 @@ export const SOCKET_OPTIONS = keysOf(DEFAULT_OPTIONS);
 
 export function isLegalOption(name: SocketOption, value: number): boolean {
   if (name === 'TCP_MAXSEG') return value === 0 || (value >= 88 && value <= 32767);
+  if (name === 'TCP_SYNCNT') return value >= 1 && value <= 127;
   return name !== 'TCP_FASTOPEN' || value >= 0;
 }
 

@@ -11,7 +11,7 @@ import type { TcpConnection } from './connection.js';
 import type { Failure } from './control-block.js';
 import { TFO } from './fast-open-client.js';
 import { TcpListener } from './listener.js';
-import type { SynOptions } from './negotiation.js';
+import { TCP_MSS_DEFAULT, type SynOptions } from './negotiation.js';
 import { tcp_recvmsg } from './receiving.js';
 import { tcp_sendmsg, tcp_write_xmit } from './sending.js';
 import {
@@ -33,6 +33,7 @@ export type Errno =
   | 'EINVAL'
   | 'EISCONN'
   | 'ENETUNREACH'
+  | 'ENOPROTOOPT'
   | 'ENOTCONN'
   | 'EOPNOTSUPP';
 
@@ -47,6 +48,7 @@ export class TcpSocket {
   /** Changes to what its SYN offers. No real socket has this. */
   synOptions: SynOptions = {};
   private options = DEFAULT_OPTIONS;
+  private fastOpenKeys: Uint8Array[] | null = null;
   private address: Address | null = null;
   private binding: Binding | null = null;
   private hasReportedFailure = false;
@@ -65,6 +67,7 @@ export class TcpSocket {
     if (!isLegalOption(name, value) || (name === 'TCP_FASTOPEN' && connection)) return 'EINVAL';
     this.options = { ...this.options, [name]: value };
     this.configureListener();
+    if (connection) connection.synRetries = this.options.TCP_SYNCNT;
     if (connection && name === 'TCP_NODELAY') {
       connection.noDelay = value !== 0;
       if (connection.state !== State.Closed) tcp_write_xmit(connection);
@@ -72,13 +75,31 @@ export class TcpSocket {
     return 0;
   }
 
+  /** TCP_FASTOPEN_KEY: a key, and perhaps a backup key. */
+  tcp_fastopen_reset_cipher(bytes: Uint8Array): 0 | Errno {
+    if (!this.stack.profile.fastOpenSocketKey) return 'ENOPROTOOPT';
+    if (bytes.length !== 16 && bytes.length !== 32) return 'EINVAL';
+    this.fastOpenKeys = [bytes.slice(0, 16), bytes.slice(16)].filter(({ length }) => length > 0);
+    this.configureListener();
+    return 0;
+  }
+
   getsockopt(name: SocketOption): number {
-    return this.options[name];
+    const { connection, options } = this;
+    if (name === 'TCP_SYNCNT') return options[name] || this.stack.sysctl.tcp_syn_retries;
+    if (name !== 'TCP_MAXSEG') return options[name];
+    const isConnected = connection && connection.state !== State.Closed;
+    return isConnected ? connection.mss : options[name] || TCP_MSS_DEFAULT;
+  }
+
+  /** sk_err */
+  get pendingFailure(): Failure | null {
+    return this.hasReportedFailure ? null : (this.connection?.failure ?? null);
   }
 
   /** SO_ERROR. Like any call that reports a failure, it clears it. */
   sock_error(): Failure | null {
-    const failure = this.hasReportedFailure ? null : (this.connection?.failure ?? null);
+    const failure = this.pendingFailure;
     if (failure) this.hasReportedFailure = true;
     return failure;
   }
@@ -139,7 +160,10 @@ export class TcpSocket {
     const { stack, binding, address, options } = this;
     if (fastOpenData && !(stack.sysctl.tcp_fastopen & TFO.client)) return 'EOPNOTSUPP';
     if (this.listener) return 'EISCONN';
-    if (this.connection) return this.connectAgain(this.connection);
+    if (this.connection) {
+      const result = this.connectAgain(this.connection);
+      return fastOpenData && result === 0 ? this.send(fastOpenData) : result;
+    }
     if (address && address.length !== dst.length) return 'EAFNOSUPPORT';
     const src = address && !isWildcard(address) ? address : stack.sourceAddress(familyOf(dst));
     if (!src) return 'ENETUNREACH';
@@ -154,6 +178,7 @@ export class TcpSocket {
       fastOpenData,
     });
     if (!connection) return 'EADDRNOTAVAIL';
+    connection.synRetries = options.TCP_SYNCNT;
     this.connection = connection;
     this.isConnecting = true;
     this.hasReportedFailure = false;
@@ -242,6 +267,7 @@ export class TcpSocket {
     if (!listener) return;
     listener.deferTimeouts = secs_to_retrans(options.TCP_DEFER_ACCEPT);
     listener.fastOpen.limit = Math.min(options.TCP_FASTOPEN, stack.limitIfSet('somaxconn'));
+    listener.fastOpen.ownKeys = this.fastOpenKeys;
     listener.maxMss = options.TCP_MAXSEG || Infinity;
     listener.noDelay = options.TCP_NODELAY !== 0;
   }
