@@ -23,6 +23,7 @@ secseq demo >/dev/null
 secseq handshake --seed check --pcap run.pcap --save-hosts hosts >/dev/null
 secseq verify run.pcap --host hosts/server.json >/dev/null
 secseq selftest >/dev/null
+secseq run node_modules/secseq/examples >/dev/null
 secseq lab -o lab.html
 
 cat >use.ts <<'TS'

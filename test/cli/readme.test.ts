@@ -28,7 +28,7 @@ const examples = blocks('console')
 
 const folder = scratch();
 mkdirSync(join(folder, 'node_modules'), { recursive: true });
-symlinkSync(join(ROOT, 'fixtures'), join(folder, 'fixtures'));
+for (const name of ['examples', 'fixtures']) symlinkSync(join(ROOT, name), join(folder, name));
 symlinkSync(ROOT, join(folder, 'node_modules/secseq'));
 writeFileSync(join(folder, 'secseq'), `#!/bin/sh\nexec "${process.execPath}" "${MAIN}" "$@"\n`);
 chmodSync(join(folder, 'secseq'), 0o755);

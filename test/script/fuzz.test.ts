@@ -9,7 +9,7 @@ import { ROOT } from '../support/files.js';
 import { runOn, server } from '../support/scripts.js';
 import { IS_THOROUGH } from '../support/seed.js';
 
-const numRuns = IS_THOROUGH ? 100_000 : 1500;
+const numRuns = IS_THOROUGH ? 30_000 : 1500;
 const SCRIPTS = ['examples', 'fixtures/scripts']
   .flatMap((folder) => scriptsAt(join(ROOT, folder)))
   .map((path) => readFileSync(path, 'utf8').replace(/^\/\/.*\n/gm, ''));

@@ -13,13 +13,16 @@ export interface ParseFailure {
   readonly location: { start: { offset: number; line: number; column: number } };
 }
 
+/** They may stand almost anywhere, and so are no help in a list of what was expected. */
+const TOO_RARE = ['space', '"|"', '"#"'];
+
 function describe({ message, expected, location }: ParseFailure, text: string): string {
   if (!expected) return printable(message.slice(0, 200));
   const names = expected.map(
     ({ text: literal, description, type }) =>
       description ?? (literal ? quote(literal) : type === 'end' ? 'the end' : '"<", ">"'),
   );
-  const choices = [...new Set(names)].filter((name) => name !== 'space');
+  const choices = [...new Set(names)].filter((name) => !TOO_RARE.includes(name));
   const found = /\w+|\S/uy.exec(text.slice(location.start.offset))?.[0];
   const list = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(choices);
   return `expected ${list}, but found ${found ? quote(found) : 'nothing'}`;

@@ -40,7 +40,7 @@ export interface ScriptResult extends ScriptRow {
   /** What was assumed or left out. */
   notes: string[];
   /** Every segment up to the end of the run, with the kernel's own numbers. */
-  toPcap(): Uint8Array;
+  toPcap: () => Uint8Array;
 }
 
 export function overridesOf(options: ScriptOptions): Overrides {

@@ -2,7 +2,7 @@
 import { SecseqError, placed } from '../../core/errors.js';
 import { isModelledSysctl, sysctlName } from '../../kernel/sysctl.js';
 import type { Stack } from '../../transport/stack.js';
-import { MAX_FILES_READ, MAX_NESTING } from './limits.js';
+import { MAX_FILES_READ, MAX_NESTING, MAX_SCRIPT_MIB } from './limits.js';
 import { workOut } from './python.js';
 import { parse } from './shell.generated.js';
 import type { Embedded } from './syntax.js';
@@ -42,6 +42,7 @@ export class Shell {
   /** What the suite's helper, set_sysctls.py, saves for its restoring script. */
   private saved: Record<string, unknown> = {};
   private filesRead = 0;
+  private charactersRead = 0;
 
   constructor(
     private readonly stack: Stack,
@@ -116,6 +117,8 @@ export class Shell {
       throw new SecseqError(`over the limit of ${MAX_FILES_READ} files read by one script`);
     const text = this.readFile?.(path);
     if (text == null) throw new Unsupported(`the file ${path}, which was not found`, path);
+    if ((this.charactersRead += text.length) > MAX_SCRIPT_MIB * 2 ** 20)
+      throw new SecseqError(`over the limit of ${MAX_SCRIPT_MIB} MiB for a script's files`);
     for (const command of parse(text.replace(/^\ufeff/, ''), {}) as Command[]) {
       try {
         this.apply(command, [...files, path]);
