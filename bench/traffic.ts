@@ -49,7 +49,7 @@ class Traffic {
     const options = tcp_options_write({ ...offer, mss, tsval: this.tsval(tuple) });
     const seq = this.kernel.isn('tcp', tuple, this.timeNs);
     const [flags, window, payload] = [TCP_FLAGS.SYN, 64240, NO_PAYLOAD];
-    return { proto: 'tcp', tuple, flags, seq, ack: 0, window, options, payload };
+    return { proto: 'tcp', tuple, flags, seq, ack: 0, window, options, payload, ecn: 0 };
   }
 
   synAck({ tuple, seq, options }: TcpSegment, isCookie: boolean): TcpSegment {
@@ -73,7 +73,7 @@ class Traffic {
     const tsecr = tcp_parse_options(synAck.options).tsval;
     const options = tcp_options_write({ tsval: this.tsval(tuple), tsecr });
     const [flags, seq, ack] = [TCP_FLAGS.ACK, synAck.ack, TCP_SPACE.add(synAck.seq, 1)];
-    return { proto: 'tcp', tuple, flags, seq, ack, window: 502, options, payload };
+    return { proto: 'tcp', tuple, flags, seq, ack, window: 502, options, payload, ecn: 0 };
   }
 
   encode(segment: TcpSegment): Uint8Array {
