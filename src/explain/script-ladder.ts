@@ -7,8 +7,12 @@ import type { Runner } from '../sim/script/runner.js';
 import type { Step } from '../sim/script/tun.js';
 import type { Block, Remark, Rung } from './blocks.js';
 
-function rungOf({ time: ns, line, kind, describe }: Step, isMarked: boolean): Rung | Remark {
-  const time = formatDuration(ns);
+const remotePort = ({ kind, segment }: Step): number | undefined =>
+  kind === 'inbound' ? segment?.tuple.sport : segment?.tuple.dport;
+
+function rungOf(step: Step, isMarked: boolean, namesPort: boolean): Rung | Remark {
+  const { line, kind, describe } = step;
+  const time = formatDuration(step.time);
   const place = line === null ? '' : `line ${line}: `;
   const text = printable(describe());
   if (kind === 'call' || kind === 'remark')
@@ -18,7 +22,11 @@ function rungOf({ time: ns, line, kind, describe }: Step, isMarked: boolean): Ru
     time,
     fromClient: kind === 'inbound',
     label: place + header,
-    detail: [options.replaceAll(',', ', '), line === null && '(not checked)']
+    detail: [
+      namesPort && `port ${remotePort(step)}`,
+      options.replaceAll(',', ', '),
+      line === null && '(not checked)',
+    ]
       .filter(Boolean)
       .join(' '),
     lost: false,
@@ -27,7 +35,10 @@ function rungOf({ time: ns, line, kind, describe }: Step, isMarked: boolean): Ru
 }
 
 export function scriptLadder({ tun, settings }: Runner, kernel: string, row: ScriptRow): Block {
-  const rungs = tun.steps.map((step) => rungOf(step, step.line !== null && step.line === row.line));
+  const namesPort = new Set(tun.steps.flatMap((step) => remotePort(step) ?? [])).size > 1;
+  const rungs = tun.steps.map((step) =>
+    rungOf(step, step.line !== null && step.line === row.line, namesPort),
+  );
   // A segment that never came, for one, has left no step to mark.
   if (row.line !== null && !rungs.some(({ isMarked }) => isMarked)) {
     const text = `line ${row.line}: ${printable(row.expected ?? '')}`;

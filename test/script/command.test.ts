@@ -86,6 +86,7 @@ test.each([
   ['run absent.pkt', 'cannot read absent.pkt'],
   ['run src', 'no .pkt script'],
   ['run examples --pcap a.pcap', '--pcap takes one script'],
+  ['run --pcap a.pkt examples/fast-open.pkt', "a.pkt is a script's"],
   ['run examples --ip-version 5', 'use one of ipv4, ipv6'],
   ['run examples --ip-version ipv6 --local-ip 10.0.0.1', 'is not an ipv6 address'],
   ['run examples -D 1=2', 'cannot define "1"'],

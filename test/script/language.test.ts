@@ -1,6 +1,9 @@
 // What a script may say, and what becomes of all else.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Host, SecseqError, runScript } from '../../src/index.js';
+import { ROOT } from '../support/files.js';
 import { SOCKET, runOn, server } from '../support/scripts.js';
 
 const run = (text, options = {}) => runOn('6.12.122', text, options);
@@ -48,7 +51,7 @@ describe('times', () => {
   });
 
   test.each([
-    ['+0 accept(3, ..., ...) = 4', 'accept(3, ..., ...) does not return'],
+    ['+0 accept(3, ..., ...) = 4', expect.stringMatching(/does not return; it blocks, so give/)],
     ['+0...1 accept(3, ..., ...) = 4', 'accept(3, ..., ...) does not return'],
     ['* > . 1:1(0) ack 1', 'no segment'],
     ['+0 read(9, ..., 1) = 0', 'read(9, ..., 1) = -1 EBADF'],
@@ -87,6 +90,14 @@ describe('names and conditions', () => {
       'failed',
     ]);
   });
+
+  test.each(['#elif Linux', '#esle'])(
+    '%s is never skipped with the lines above it',
+    (directive) => {
+      const text = `${SOCKET}#ifdef FreeBSD\n#include "other"\n${directive}\n+0 close(9) = 0\n#endif`;
+      expect(run(text)).toMatchObject({ result: 'unsupported', line: 4 });
+    },
+  );
 
   test("a column is that of the user's text", () => {
     expect(() => run('0 close(FD) ? 0', { defines: { FD: 123456 } })).toThrow('line 1, column 13:');
@@ -235,6 +246,7 @@ test.each([
   ['+0 %{ assert True or tcpi_pacing_rate }%', 'tcpi_pacing_rate'],
   ['+0 %{ assert 1 / 0 }%', 'division by zero'],
   ['#include "more.pkt"', '#include'],
+  ['#if 0\n#endif', '#if'],
 ])('%j is unsupported', (line, needs) => {
   const { result, line: number, got } = run(`${server()}${line}\n+0 close(4) = 0`);
   expect([result, number, got]).toEqual(['unsupported', 8, expect.stringContaining(needs)]);
@@ -266,7 +278,15 @@ describe('what the model can only approximate neither passes nor fails', () => {
 });
 
 test.each([
-  ['+0 < S 0:0(0) win', 'line 2, column 18: expected a number, but found nothing'],
+  ['+0 < S 0:0(0) win', 'line 2, column 18: expected a number, but the line ends'],
+  [
+    '+0 listen(3, 1) // Here.\n\n+0 close(3) = 0',
+    'line 2, column 16: expected "=", but the line ends',
+  ],
+  ['# A comment.', 'line 2, column 1: a comment begins with //'],
+  ['+100ms close(3) = 0', 'line 2, column 2: a time is in seconds'],
+  ['+1...0.2 close(3) = 0', 'line 2, column 1: the call returns before it begins'],
+  ['+0 setsockopt(3, SOL_TCP, TCP_NODELAY, 1, 4) = 0', 'line 2, column 1: write this value as [1]'],
   ['+0 < X 0:0(0) win 1', /^line 2, column 6: expected .*TCP flags, but found "X"$/],
   ['+0 < S 0:5(0) win 1', 'line 2, column 8: 0:5(0) does not add up'],
   ['+0 < S 0:0(0) win 70000', 'line 2, column 19: the number 70000 is over the limit of 65535'],
@@ -301,6 +321,12 @@ test.each([
   expect(() => run(SOCKET + text)).toThrow(message);
 });
 
+test("the manual's scripts pass", () => {
+  const page = readFileSync(join(ROOT, 'docs/scripts.md'), 'utf8');
+  const results = [...page.matchAll(/```text\n([^]*?)```/g)].map(([, text]) => run(text).result);
+  expect(results).toEqual(['passed', 'passed']);
+});
+
 test('a script with no events does not pass', () => {
   expect(() => run('// Nothing.\n')).toThrow('checks nothing');
 });
@@ -316,6 +342,8 @@ test('runScript refuses wrong arguments, and leaves its host as it was', () => {
     [SOCKET],
     [SOCKET, host, { ipversion: 'ipv6' }],
     [SOCKET, host, { mtu: 1 }],
+    [SOCKET, host, null],
+    [`\`a.sh\`\n${SOCKET}`, host, { readFile: () => Buffer.from('true') }],
   ])
     expect(() => runScript(...args)).toThrow(SecseqError);
   const text = `${SOCKET}+0...1 connect(3, ..., ...) = 0`;

@@ -86,6 +86,10 @@ async function run(paths: readonly string[], flags: Flags, context: Context): Pr
     throw new SecseqError(
       '--pcap takes one script and one kernel, since all runs use the same addresses and times',
     );
+  if (/\.pkt$/i.test(flags.pcap ?? ''))
+    throw new SecseqError(
+      `--pcap takes the name of a capture to write, and ${flags.pcap} is a script's`,
+    );
   const pcap = flags.pcap === undefined ? null : context.openPcap(flags.pcap);
 
   const rows: Row[] = [];

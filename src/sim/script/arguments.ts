@@ -64,9 +64,9 @@ export function itemsOf(argument: Argument): readonly Argument[] {
 
 /** A number by reference, as in `[1]`. */
 export function pointee(argument: Argument): number {
-  const items = itemsOf(argument);
-  if (items.length !== 1) throw new SecseqError('brackets should hold one number here, as in [1]');
-  return numberOf(items[0]);
+  if (argument.kind === 'array' && argument.items.length === 1) return numberOf(argument.items[0]);
+  if (argument.kind === 'number') throw new SecseqError(`write this value as [${argument.value}]`);
+  throw new Unsupported('a value other than one number in brackets');
 }
 
 /** Any field that is not among `known` is unsupported, and one that is left out is 0. */

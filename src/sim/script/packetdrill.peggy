@@ -17,7 +17,10 @@ Script
 
 Setting "an --option line"
   = "--" name:$[a-z0-9_-]i+ value:(Blank "=" Blank @$(Quoted / Backticks / !Comment [^ \t\r\n])+)?
-    { return { ...at(), name, value }; }
+    stray:(Blank !("--" / Comment) [^\r\n])? {
+      if (stray) error(`an option stands alone on its line, as --${name}=VALUE`);
+      return { ...at(), name, value };
+    }
 
 Untimed
   = action:Command { return { ...at(), time: null, action }; }
@@ -27,9 +30,12 @@ Event
       const mayVary = action.kind === 'outbound' || action.kind === 'unsupported';
       if (!mayVary && (time.isAny || time.latestUs !== time.us))
         error('only an outbound segment may have * or a range as its time');
+      if (action.kind === 'call' && action.endUs !== null && action.endUs < time.us)
+        error('the call returns before it begins; both times count from the same moment');
       return { ...at(), time, action };
     }
-  / "#" name:$[a-z]+ [^\n]* {
+  / "#" ![a-z]i { error('a comment begins with //, and not with #'); }
+  / "#" name:$[a-z]i+ [^\n]* {
       const action = { kind: 'unsupported', text: written(), needs: `the directive #${name}` };
       return { ...at(), time: null, action };
     }
@@ -49,7 +55,8 @@ Plus
   = sign:("+" _)? { return sign !== null; }
 
 Seconds "a time"
-  = ([0-9]* "." [0-9]+ / [0-9]+) { return Math.round(1e6 * Number(text())); }
+  = ([0-9]* "." [0-9]+ / [0-9]+) [mun]?"s" End { error('a time is in seconds, with no unit'); }
+  / ([0-9]* "." [0-9]+ / [0-9]+) { return Math.round(1e6 * Number(text())); }
 
 // Packets
 
@@ -104,7 +111,8 @@ Flags "TCP flags"
   = "-" { return { letters: '' }; }
   / letters:$[SFRPEWUA.]+ count:[0-7]? &Space {
       if (letters.includes('U')) return { needs: 'urgent data' };
-      return letters.includes('A') || count ? { needs: 'Accurate ECN' } : { letters };
+      if (letters.includes('A')) return { needs: 'Accurate ECN, whose flag is A; ACK is a dot' };
+      return count ? { needs: 'Accurate ECN' } : { letters };
     }
 
 Span
@@ -124,7 +132,7 @@ Option
   / "mss" _ mss:Uint16 { return { kind: 'mss', mss }; }
   / "wscale" _ shift:Uint8 { return { kind: 'wscale', shift }; }
   / "sackOK" { return { kind: 'sackOK' }; }
-  / "sack" blocks:(_ start:Uint32 _ ":" _ end:Uint32 { return { start, end }; })+
+  / "sack" End blocks:(_ start:Uint32 _ ":" _ end:Uint32 { return { start, end }; })+
     { return { kind: 'sack', blocks }; }
   / "TS" _ "val" _ tsval:Uint32 _ "ecr" _ tsecr:Uint32
     { return { kind: 'timestamps', tsval, tsecr }; }

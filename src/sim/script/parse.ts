@@ -16,30 +16,40 @@ export interface ParseFailure {
 /** They may stand almost anywhere, and so are no help in a list of what was expected. */
 const TOO_RARE = ['space', '"|"', '"#"'];
 
-function describe({ message, expected, location }: ParseFailure, text: string): string {
-  if (!expected) return printable(message.slice(0, 200));
+/** Where to point, and what to say. */
+function describe({ message, expected, location }: ParseFailure, text: string): [number, string] {
+  const { offset } = location.start;
+  if (!expected) return [offset, printable(message.slice(0, 200))];
   const names = expected.map(
     ({ text: literal, description, type }) =>
       description ?? (literal ? quote(literal) : type === 'end' ? 'the end' : '"<", ">"'),
   );
   const choices = [...new Set(names)].filter((name) => !TOO_RARE.includes(name));
-  const found = /\w+|\S/uy.exec(text.slice(location.start.offset))?.[0];
   const list = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(choices);
-  return `expected ${list}, but found ${found ? quote(found) : 'nothing'}`;
+  const found = /\w+|\S/uy.exec(text.slice(offset))?.[0];
+
+  // If the next event has begun, the fault is in the line that was left unfinished.
+  const lines = text.slice(0, offset).split('\n');
+  const isNextEvent = !found || (lines.at(-1)?.trim() === '' && /^[\d+*.`]/.test(found));
+  if (!isNextEvent) return [offset, `expected ${list}, but found ${quote(found)}`];
+  const code = (line: string): string => line.split('//')[0].trimEnd();
+  const last = Math.max(
+    0,
+    lines.findLastIndex((line) => code(line) !== ''),
+  );
+  const end = [...lines.slice(0, last), code(lines[last])].join('\n').length;
+  return [end, `expected ${list}, but the line ends`];
 }
 
-export function parseScript(original: string, defines: Defines = {}): Script {
+export function parseScript(original: string, defines: Defines): Script {
   const source = preprocess(original.replace(/^\ufeff/, ''), defines);
   let script: Script;
   try {
     script = parse(source.text, { maxNesting: MAX_NESTING }) as Script;
   } catch (error) {
     if (!(error instanceof GrammarError)) throw error;
-    const failure = error as unknown as ParseFailure;
-    const { start } = failure.location;
-    throw new SecseqError(
-      `line ${start.line}, column ${source.columnOf(start)}: ${describe(failure, source.text)}`,
-    );
+    const [offset, message] = describe(error as unknown as ParseFailure, source.text);
+    throw new SecseqError(`${source.placeOf(offset)}: ${message}`);
   }
   if (script.events.length > MAX_EVENTS)
     throw new SecseqError(

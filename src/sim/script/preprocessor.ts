@@ -5,7 +5,9 @@ import { MAX_NESTING, MAX_SCRIPT_MIB } from './limits.js';
 
 export type Defines = Readonly<Record<string, string | number>>;
 
-const DIRECTIVE = /^\s*#(ifdef|ifndef|else|endif)\b\s*(\w*)/;
+const CONDITIONAL = /^\s*#\s*(?:(ifn?def)\s+(\w+)|(else|endif))\s*(?:\/[/*].*)?$/i;
+/** Any other directive but these may mean to choose lines too, as #elif does. */
+const OTHER_DIRECTIVE = /^\s*#(?!define|undef|include|error|pragma)([a-z]+)/i;
 const DEFINING_LINE = /^\s*--define[ \t]*=[ \t]*(\w+)=("[^"]*"|`[^`]*`|[^\s]*)/;
 /** A word, or something in which no word is replaced: a comment, a string, a command, code. */
 const TOKEN =
@@ -34,12 +36,15 @@ function applyDirective(open: Condition[], name: string, holds: boolean, line: n
 function selectLines(text: string, defines: Map<string, string>): string {
   const open: Condition[] = [];
   const lines = text.split(/\r\n?|\n/).map((line, i) => {
-    const [, directive, name] = DIRECTIVE.exec(line) ?? [];
-    if (directive?.startsWith('if') && name === '')
-      throw new SecseqError(`line ${i + 1}, column ${line.length + 1}: #${directive} needs a name`);
+    const [, opener, name, closer] = CONDITIONAL.exec(line) ?? [];
+    const directive = (opener ?? closer)?.toLowerCase();
+    const other = directive ? undefined : OTHER_DIRECTIVE.exec(line)?.[1];
     // Scripts for several systems ask which one they are on.
     if (directive) applyDirective(open, directive, defines.has(name) || name === 'Linux', i + 1);
-    if (directive || open.some(({ holds }) => !holds)) return '';
+    // The parser makes these unsupported, so they must reach it.
+    if (other === 'if') applyDirective(open, 'ifdef', true, i + 1);
+    const deciding = other === undefined ? open : open.slice(0, -1);
+    if (directive || deciding.some(({ holds }) => !holds)) return '';
     const [, defined, value] = DEFINING_LINE.exec(line) ?? [];
     if (defined && !defines.has(defined)) defines.set(defined, value);
     return line;
@@ -67,8 +72,8 @@ export function checkDefines(defines: Defines): Defines {
 
 export interface Source {
   readonly text: string;
-  /** The column in the user's file of a place in `text`, which a defined name may have moved. */
-  columnOf(place: { offset: number; column: number }): number;
+  /** The line and column in the user's file of a place in `text`, which a name may have moved. */
+  placeOf(offset: number): string;
 }
 
 export function preprocess(original: string, given: Defines): Source {
@@ -85,9 +90,13 @@ export function preprocess(original: string, given: Defines): Source {
     replacements.push({ end: offset + token.length + grown, growth: value.length - token.length });
     return value;
   });
-  const columnOf: Source['columnOf'] = ({ offset, column }) =>
-    replacements
-      .filter(({ end }) => end <= offset && end > offset - column)
-      .reduce((moved, { growth }) => moved - growth, column);
-  return { text, columnOf };
+  const placeOf = (offset: number): string => {
+    const lines = text.slice(0, offset).split('\n');
+    const before = lines[lines.length - 1].length;
+    const column = replacements
+      .filter(({ end }) => end <= offset && end >= offset - before)
+      .reduce((moved, { growth }) => moved - growth, before + 1);
+    return `line ${lines.length}, column ${column}`;
+  };
+  return { text, placeOf };
 }

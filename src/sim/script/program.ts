@@ -60,10 +60,10 @@ export class Program {
     const started = startCall(this.process, call);
     const attempt = typeof started === 'function' ? started : (): Result => started;
     const pending = { call, line, attempt, returns };
-    let hasReturned = this.retry(pending);
-    if (returns && !hasReturned) this.blocked = pending;
-    else if (!this.timing.wait(Infinity, () => (hasReturned ||= this.retry(pending))))
-      throw this.stillBlocked(pending);
+    if (!this.retry(pending)) {
+      if (returns) this.blocked = pending;
+      else this.sitOut(pending);
+    }
     this.wake();
   }
 
@@ -78,6 +78,17 @@ export class Program {
   awaitBlocked(mustReturn: boolean): void {
     this.timing.wait(this.process.scheduler.now + PATIENCE_NS, () => !this.blocked);
     if (this.blocked && mustReturn) throw this.stillBlocked(this.blocked);
+  }
+
+  /** Only a timer can end such a call, which is seldom what its author meant. */
+  private sitOut(pending: Blocked): void {
+    try {
+      if (!this.timing.wait(Infinity, () => this.retry(pending))) throw this.stillBlocked(pending);
+    } catch (error) {
+      if (!(error instanceof Failed)) throw error;
+      const hint = 'it blocks, so give it a time to return, as in +0...0.1, or set O_NONBLOCK';
+      throw new Failed(error.expected, `${error.got}; ${hint}`);
+    }
   }
 
   private stillBlocked({ call, line }: Blocked): Failed {

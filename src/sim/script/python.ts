@@ -104,7 +104,7 @@ export function workOut(arithmetic: string): number | null {
 }
 
 function check({ test, text }: Statement, info: TcpInfo): void {
-  if (!test) throw new Unsupported('Python, of which only assert is understood', text);
+  if (!test) throw new Unsupported('Python beyond an assert on numbers', text);
   const used = new Map<string, number>();
   const holds = evaluate(test, (name) => {
     const field = Object.hasOwn(info, name) ? info[name] : undefined;

@@ -107,6 +107,8 @@ const OPTION_NAMES: readonly string[] = [
 export function runScript(text: string, host: Host, options: ScriptOptions = {}): ScriptResult {
   if (typeof text !== 'string') throw new SecseqError("runScript takes the script's text first");
   if (!(host instanceof Host)) throw new SecseqError('runScript takes a Host after the text');
+  if (typeof options?.readFile !== 'function' && (!options || options.readFile !== undefined))
+    throw new SecseqError("runScript's options must be an object, and its readFile a function");
   const unknown = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
   if (unknown !== undefined)
     throw new SecseqError(
@@ -118,7 +120,12 @@ export function runScript(text: string, host: Host, options: ScriptOptions = {})
   const reporter = { note: say, warn: say };
   const { config } = host.model;
   reportDoubts(config, ['script'], reporter);
-  const { row, runner } = runParsed(parseScript(text, options.defines), config, options, reporter);
+  const { row, runner } = runParsed(
+    parseScript(text, options.defines ?? {}),
+    config,
+    options,
+    reporter,
+  );
   noteIgnoredSysctls(runner?.shell.ignored ?? new Set(), reporter);
   const toPcap = (): Uint8Array => {
     const pieces: Uint8Array[] = [];

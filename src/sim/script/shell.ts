@@ -117,6 +117,8 @@ export class Shell {
       throw new SecseqError(`over the limit of ${MAX_FILES_READ} files read by one script`);
     const text = this.readFile?.(path);
     if (text == null) throw new Unsupported(`the file ${path}, which was not found`, path);
+    if (typeof text !== 'string')
+      throw new SecseqError("readFile must give a file's text, at once");
     if ((this.charactersRead += text.length) > MAX_SCRIPT_MIB * 2 ** 20)
       throw new SecseqError(`over the limit of ${MAX_SCRIPT_MIB} MiB for a script's files`);
     for (const command of parse(text.replace(/^\ufeff/, ''), {}) as Command[]) {

@@ -117,8 +117,8 @@ function advance(tcb: ControlBlock, arrival: Arrival): void {
   }
 }
 
-function bringsNewData({ incoming }: ControlBlock, { seq, payload }: Arrival): boolean {
-  return payload.length > 0 && after(TCP_SPACE.add(seq, payload.length), incoming.next);
+function bringsNewData({ incoming }: ControlBlock, { seq, payload, isEmpty }: Arrival): boolean {
+  return !isEmpty && after(TCP_SPACE.add(seq, payload.length), incoming.next);
 }
 
 /** The last checks: data, and the FIN. */

@@ -26,10 +26,13 @@ function tcp_transmit_skb(
   payload = NO_PAYLOAD,
 ): TcpSegment {
   const { stack, tuple, incoming, outgoing, agreement } = tcb;
+  const blocks = agreement.sack ? incoming.takeBlocks(agreement.timestamps ? 3 : 4) : NO_BLOCKS;
+  if (blocks.length > 0 && payload.length + 4 + 8 * blocks.length > tcb.mss)
+    stack.approximate(tuple, 'smaller segments, to make room for SACK blocks');
   const options = tcp_options_write({
     tsval: agreement.timestamps ? stack.clock.tsval(tuple, tcb.tsOffset) : null,
     tsecr: tcb.tsRecent,
-    blocks: agreement.sack ? incoming.takeBlocks(agreement.timestamps ? 3 : 4) : NO_BLOCKS,
+    blocks,
   });
   tcb.acks.tcp_event_ack_sent();
   tcb.ackTimer.stop();

@@ -25,10 +25,12 @@ export function tcp_data_queue(tcb: ControlBlock, arrival: Arrival): void {
     return acks.oweAtOnce();
   }
   if (before(seq, incoming.next)) incoming.duplicate = { start: seq, end: incoming.next };
-  if (incoming.hasGap) acks.oweAtOnce(); // RFC 5681, 4.2
+  if (incoming.hasGap && !arrival.isFin) acks.oweAtOnce(); // RFC 5681, 4.2
   if (payload.length > 0) acks.tcp_event_data_recv(payload.length, tcb.rto);
   incoming.append(arrival);
-  if (incoming.hasFin) tcp_fin(tcb);
+  if (!incoming.hasFin) return;
+  tcp_fin(tcb);
+  incoming.duplicate = null; // tcp_sack_reset()
 }
 
 export function tcp_ack_snd_check(tcb: ControlBlock): void {

@@ -32,16 +32,20 @@ export function startTimer(tcb: ControlBlock, event: TimerEvent, ticks: number):
 }
 
 /** After new data has left or been acknowledged. With SACK, a probe comes before the timeout. */
-export function tcp_rearm_rto(tcb: ControlBlock): void {
-  const { outgoing, roundTrip, rto } = tcb;
+export function tcp_rearm_rto(tcb: ControlBlock, wasProgress = true): void {
+  const { outgoing, roundTrip, rto, stack } = tcb;
   if (tcb.handshake) return; // The timer is still the SYN-ACK's.
   if (outgoing.flight.length === 0) return tcb.retransmitTimer.stop();
   const mayProbe = tcb.agreement.sack && tcb.stack.sysctl.tcp_early_retrans >= LOSS_PROBES_ON;
   if (!mayProbe || tcb.recovery) return startTimer(tcb, 'timeout', rto);
   // tcp_schedule_loss_probe(): a lone segment's ACK may have been delayed.
   const probeNs = 2 * roundTrip.smoothedNs + (outgoing.flight.length === 1 ? MIN_TIMEOUT_NS : 2e6);
-  const ticks = tcb.stack.clock.ticksIn(roundTrip.smoothedNs === 0 ? 1e9 : probeNs);
-  startTimer(tcb, 'loss probe', Math.min(ticks, rto));
+  const ticks = stack.clock.ticksIn(roundTrip.smoothedNs === 0 ? SECOND : probeNs);
+  // tcp_rto_delta_us(): new data does not put off the oldest segment's timeout.
+  const left = wasProgress
+    ? rto
+    : rto + stack.clock.ticksIn(outgoing.flight[0].sentAt - stack.clock.now);
+  startTimer(tcb, 'loss probe', left > 0 ? Math.min(ticks, left) : ticks);
 }
 
 export function sendAgain(tcb: ControlBlock, segment: TcpSegment): void {
@@ -59,13 +63,29 @@ export function sendAgain(tcb: ControlBlock, segment: TcpSegment): void {
   device.send(segment, isSyn ? 'retransmit' : null);
 }
 
-/** Short segments that follow one another go as one (tcp_retrans_try_collapse). */
+/** Where a repeat from `seq` ends. Short segments that follow one another go as one, if they fit. */
+function tcp_retrans_try_collapse(
+  { outgoing, mss, stack, tuple }: ControlBlock,
+  seq: number,
+): number {
+  const bytesTo = (end: number): number => outgoing.slice(seq, TCP_SPACE.ahead(end, seq)).length;
+  const [first, ...later] = outgoing.flight.filter(({ end }) => after(end, seq));
+  const last = bytesTo(first.end) < mss && later.findLast(({ end }) => bytesTo(end) <= mss);
+  // A kernel cannot merge a segment while its device still holds a copy.
+  if (last) stack.approximate(tuple, 'the merging of repeated segments');
+  return (last || first).end;
+}
+
 export function repeatFrom(tcb: ControlBlock, seq: number): void {
-  const isSyn = tcb.outgoing.acknowledged === 0 && seq === tcb.outgoing.isn;
-  sendAgain(
-    tcb,
-    isSyn ? synSegment(tcb, false) : dataSegment(tcb, seq, tcb.mss, tcb.outgoing.next),
-  );
+  if (tcb.outgoing.acknowledged === 0 && seq === tcb.outgoing.isn)
+    sendAgain(tcb, synSegment(tcb, false));
+  else sendAgain(tcb, dataSegment(tcb, seq, tcb.mss, tcp_retrans_try_collapse(tcb, seq)));
+}
+
+/** What a timer does after an earlier loss depends on how the congestion control recovered. */
+function checkFirstLoss({ recovery, cwnd, stack, tuple }: ControlBlock): void {
+  if (!recovery && (cwnd.atLeast ?? Infinity) <= MIN_WINDOW)
+    stack.approximate(tuple, 'congestion control');
 }
 
 /** RFC 8985, 7.3: a new segment, or else the last again, so that the peer says what it has. */
@@ -74,6 +94,7 @@ export function tcp_send_loss_probe(tcb: ControlBlock): void {
   const { seq } = flight[flight.length - 1];
   const size = Math.min(unsent, tcb.mss);
   tcb.stack.mib.TcpExtTCPLossProbes++;
+  checkFirstLoss(tcb);
   if (next !== end && Math.max(size, 1) <= room) sendNewData(tcb, size);
   else {
     tcb.recovery = { end: next, isProbe: true, repeatedTo: una };
@@ -113,6 +134,7 @@ export function tcp_retransmit_timer(tcb: ControlBlock): void {
   if (tcp_write_timeout(tcb)) return tcp_write_err(tcb);
   if (tcb.handshake) tcb.handshake.repeatSynAck();
   else {
+    checkFirstLoss(tcb);
     tcb.recovery = { end: outgoing.next, isProbe: false, repeatedTo: outgoing.una };
     repeatFrom(tcb, outgoing.una);
   }

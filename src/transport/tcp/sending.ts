@@ -50,7 +50,7 @@ export function tcp_write_xmit(tcb: ControlBlock, mostBursts = Infinity): void {
   }
   const isTiming = retransmitTimer.isPending;
   if (outgoing.next !== first) {
-    if (!isTiming || retransmitTimer.event !== 'timeout') tcp_rearm_rto(tcb);
+    if (!isTiming || retransmitTimer.event !== 'timeout') tcp_rearm_rto(tcb, false);
   } else if (outgoing.next !== outgoing.end && !isTiming) startTimer(tcb, 'window probe', tcb.rto);
 }
 
@@ -85,14 +85,16 @@ function continueRecovery(tcb: ControlBlock): void {
 export function acknowledgeNew(tcb: ControlBlock, arrival: Arrival): void {
   const { flight } = tcb.outgoing;
   const wereInFlight = flight.length;
-  tcp_ack_update_rtt(tcb, flight[0].wasRepeated ? null : flight[0].sentAt, arrival);
+  // An ACK of only part of a segment neither times the round trip nor puts the timeout off.
+  const isPartial = after(flight[0].end, arrival.ack) && !arrival.isSyn;
+  if (!isPartial) tcp_ack_update_rtt(tcb, flight[0].wasRepeated ? null : flight[0].sentAt, arrival);
   tcb.outgoing.acknowledge(arrival.ack);
   tcb.delivered += wereInFlight - flight.length;
   tcb.cwnd.tcp_slow_start(wereInFlight - flight.length);
   tcb.timeouts = 0;
   tcb.firstRepeatAt = NEVER;
   continueRecovery(tcb);
-  tcp_rearm_rto(tcb);
+  if (!isPartial) tcp_rearm_rto(tcb);
 }
 
 /** Whether an ACK tells of loss or congestion, on which a real kernel would now act. */
