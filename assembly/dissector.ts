@@ -34,7 +34,7 @@ const enum Interface { TickNs = 0, HeaderBytes = 4, EtherTypeAt = 8 }
 export const TALLY = memory.data(12, 4);
 
 const enum Kind { Ack = 4, Other = 5 }
-const SYN = 0x02, RST = 0x04, ACK = 0x10;
+const SYN = 0x02, RST = 0x04, ACK = 0x10, ANY_FLAGS = 0x100;
 const IPV4 = 0x0800, IPV6 = 0x86dd;
 
 @inline function be16(at: usize): u32 { const word = load<u16>(at) as u32; return ((word << 8) | (word >> 8)) & 0xffff; }
@@ -68,7 +68,7 @@ function addHeaders(row: i32, ip: usize, isIpv4: bool, tcp: usize, length: i32, 
 }
 
 /** Gives the address of the first record that it did not take. */
-export function skim(at: usize, limit: usize, isPcapng: bool, isBig: bool, keepsAll: bool, firstRow: i32, lastFrame: f64): usize {
+export function skim(at: usize, limit: usize, isPcapng: bool, isBig: bool, keptFlags: i32, firstRow: i32, lastFrame: f64): usize {
   const recordHeaderBytes: u32 = isPcapng ? 28 : 16;
   let row = firstRow, packets = 0, handshakes = 0;
   // eslint-disable-next-line no-useless-assignment -- AssemblyScript insists on a first value.
@@ -96,8 +96,8 @@ export function skim(at: usize, limit: usize, isPcapng: bool, isBig: bool, keeps
     // Every tunnel that we follow has a UDP port from 2048 to 8703.
     if (protocol == 17 ? be16(transport + 2) - 2048 > 6655 : protocol == 1 || protocol == 58) continue;
     if (protocol != 6 || transport + 20 > end || length < 20) break;
-    const isHandshake = (load<u8>(transport, 13) & SYN) != 0;
-    if (!isHandshake && !keepsAll) continue;
+    const bits = load<u8>(transport, 13) as i32;
+    if (!((bits | ANY_FLAGS) & keptFlags)) continue;
 
     let whole: u64, fraction: u64;
     if (isPcapng) {
@@ -114,7 +114,7 @@ export function skim(at: usize, limit: usize, isPcapng: bool, isBig: bool, keeps
     set(seconds, row, whole as i64 as f64);
     set(nanoseconds, row, fraction as i32);
     addHeaders(row++, ip, isIpv4, transport, length, end);
-    handshakes += isHandshake as i32;
+    handshakes += ((bits & SYN) != 0) as i32;
   }
   store<i32>(TALLY, packets);
   store<i32>(TALLY, row - firstRow, 4);

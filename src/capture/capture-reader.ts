@@ -4,7 +4,7 @@ import { viewOf } from '../core/bytes.js';
 import { SecseqError } from '../core/errors.js';
 import { grouped, plural } from '../core/text.js';
 import type { PacketBatch } from '../wire/batch.js';
-import { Damage, type ReadOptions, type Reader } from '../wire/reader.js';
+import { Damage, KEPT_FLAGS, type ReadOptions, type Reader } from '../wire/reader.js';
 import { KNOWN_FRAMINGS, type Container } from './container.js';
 import { Dissector } from './dissector.js';
 import { Pcap, isPcap } from './pcap.js';
@@ -41,7 +41,7 @@ export class CaptureReader implements Reader<Uint8Array> {
   ) {
     this.batch = skimmer.batch;
     this.longestChunk = skimmer.buffer.length;
-    this.dissector = new Dissector(this.batch, options.segments === 'all');
+    this.dissector = new Dissector(this.batch, KEPT_FLAGS[options.segments ?? 'handshakes']);
     this.container = new Format(this.dissector, skimmer);
   }
 

@@ -4,7 +4,8 @@ import { range } from '../core/integers.js';
 import { DST_AT, FAMILY_AT, RECORD_BYTES, SPORT_AT } from '../inet/record.js';
 import type { PacketBatch } from '../wire/batch.js';
 import { KindCode, carriesIsn, kindCodeOf } from '../wire/kinds.js';
-import { Damage, LIMITS } from '../wire/reader.js';
+import { Damage, KEPT_FLAGS, LIMITS, keeps } from '../wire/reader.js';
+import { flagsLikeDccp } from '../wire/tcp-flags.js';
 import { OPTIONS_UNKNOWN, OPTION_LENGTH_AT, OPTION_RECORD_BYTES } from '../wire/tcp-options.js';
 import { IP_HEADERS } from './ip-headers.js';
 import { LINK_HEADERS } from './link-headers.js';
@@ -30,10 +31,10 @@ export class Dissector {
   private readonly tuples: DataView;
   private readonly options: DataView;
 
-  /** The batch must have room for every row. Without `keepsAll`, only handshakes are rows. */
+  /** The batch must have room for every row. `keptFlags` is one of KEPT_FLAGS. */
   constructor(
     private readonly batch: PacketBatch,
-    readonly keepsAll: boolean,
+    readonly keptFlags: number,
   ) {
     this.tuples = viewOf(batch.tuples);
     this.options = viewOf(batch.optionRecords);
@@ -66,11 +67,10 @@ export class Dissector {
   /** RFC 9293, 3.1 */
   private tcp(p: Cursor): boolean {
     if (!p.has(14)) return false;
-    const kind = kindCodeOf(p.u8(13));
-    if (!carriesIsn(kind) && !this.keepsAll) return true;
+    if (!keeps(this.keptFlags, p.u8(13))) return true;
 
     const { batch, options } = this;
-    const row = this.addRow(p, kind, p.view.getUint32(p.at + 4));
+    const row = this.addRow(p, kindCodeOf(p.u8(13)), p.view.getUint32(p.at + 4));
     const headerBytes = 4 * (p.u8(12) >> 4);
     const optionBytes = Math.max(0, headerBytes - 20);
     const payloadLength = p.declaredEnd - p.at - 20 - optionBytes;
@@ -89,9 +89,18 @@ export class Dissector {
   private dccp(p: Cursor): boolean {
     if (!p.has(9)) return false;
     const type = (p.u8(8) >> 1) & 0x0f;
-    if (type > 1 || (p.u8(8) & 1) === 0) return true;
+    if (type > 1) return this.otherDccp(p, type);
+    if ((p.u8(8) & 1) === 0) return true;
     if (!p.has(16)) return false;
     this.addRow(p, KindCode.Request + type, p.u16(10) * 2 ** 32 + p.view.getUint32(p.at + 12));
+    return true;
+  }
+
+  /** After the handshake only a packet's meaning matters, and its numbers are left unread. */
+  private otherDccp(p: Cursor, type: number): boolean {
+    if (this.keptFlags !== KEPT_FLAGS.all) return true;
+    const resetCode = p.has(25) ? p.u8(24) : NaN;
+    this.batch.flags[this.addRow(p, KindCode.OtherDccp, NaN)] = flagsLikeDccp(type, resetCode);
     return true;
   }
 

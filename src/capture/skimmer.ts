@@ -12,7 +12,7 @@ type Exports = Record<string, WebAssembly.Global> & {
     end: number,
     isPcapng: boolean,
     isBigEndian: boolean,
-    keepsAll: boolean,
+    keptFlags: number,
     firstRow: number,
     lastFrame: number,
   ) => number;
@@ -81,7 +81,7 @@ export class Skimmer {
       base + bytes.length,
       isPcapng,
       !dissector.cursor.littleEndian,
-      dissector.keepsAll,
+      dissector.keptFlags,
       batch.length,
       dissector.frame,
     );

@@ -5,6 +5,7 @@ import type { Instant } from '../inet/instant.js';
 import { readRecord } from '../inet/record.js';
 import { PacketBatch } from '../wire/batch.js';
 import { decodeOptionList } from '../wire/option-list.js';
+import { KEPT_FLAGS } from '../wire/reader.js';
 import { tcpSegment, type TcpSegment } from '../wire/segment.js';
 import { Dissector } from './dissector.js';
 import { Pcap, isPcap } from './pcap.js';
@@ -27,7 +28,7 @@ class SegmentCollector extends Dissector {
     private readonly file: Uint8Array,
     private readonly row = new PacketBatch(1),
   ) {
-    super(row, true);
+    super(row, KEPT_FLAGS.all);
     this.cursor.view = viewOf(file);
   }
 
@@ -35,7 +36,7 @@ class SegmentCollector extends Dissector {
     const { row, cursor, file, frame, seconds, nanoseconds } = this;
     row.clear();
     super.dissect(link, start, end);
-    if (row.length === 0 || Number.isNaN(row.flags[0])) return;
+    if (row.length === 0 || row.proto(0) !== 'tcp') return;
     const dataAt = cursor.at + Math.max(TCP_HEADER_BYTES, 4 * (cursor.u8(12) >> 4));
     if (!(dataAt + row.payloadLength[0] <= end))
       throw new SecseqError(`frame ${frame} was not captured whole`);

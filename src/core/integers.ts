@@ -47,6 +47,11 @@ export function divide64(
   return { quotient: rough + correction, remainder: rest - correction * divisor };
 }
 
+export function swap32(word: number): number {
+  const pairs = ((word & 0x00ff00ff) << 8) | ((word >>> 8) & 0x00ff00ff);
+  return ((pairs << 16) | (pairs >>> 16)) >>> 0;
+}
+
 export function countBits(value: bigint | number): number {
   return value.toString(2).replaceAll('0', '').length;
 }

@@ -1,5 +1,5 @@
 // A tuple laid out flat, so that many can sit in one buffer and a byte map can index one.
-import type { Address, Tuple } from './address.js';
+import { inPrefix, type Address, type Prefix, type Tuple } from './address.js';
 
 export const RECORD_BYTES = 48;
 
@@ -35,6 +35,18 @@ export function readAddress(bytes: Uint8Array, at: number, part: number): Addres
   return address;
 }
 
+/** Whether that address of a row lies in one of some prefixes. With none, every address does. */
+export function isAmong(
+  bytes: Uint8Array,
+  row: number,
+  part: number,
+  prefixes: readonly Prefix[],
+): boolean {
+  if (prefixes.length === 0) return true;
+  const address = readAddress(bytes, row * RECORD_BYTES, part);
+  return prefixes.some((prefix) => inPrefix(address, prefix));
+}
+
 /** `part` is SPORT_AT or DPORT_AT. */
 export function readPort(bytes: Uint8Array, at: number, part: number): number {
   return (bytes[at + part] << 8) | bytes[at + part + 1];
@@ -53,6 +65,22 @@ export function readRecord(bytes: Uint8Array, at: number): Tuple {
     dst: readAddress(bytes, at, DST_AT),
     dport: readPort(bytes, at, DPORT_AT),
   };
+}
+
+/** These count records, not bytes. */
+export function copyRecord(from: DataView, source: number, to: DataView, target: number): void {
+  for (let at = 0; at <= FAMILY_AT; at += 4)
+    to.setInt32(target * RECORD_BYTES + at, from.getInt32(source * RECORD_BYTES + at, true), true);
+}
+
+/** -1, 0 or 1: how the source and its port stand to the destination and its port. */
+export function compareEnds(records: DataView, at: number): number {
+  for (let word = 0; word < 4; word++) {
+    const src = addressWord(records, at, SRC_AT, word);
+    const dst = addressWord(records, at, DST_AT, word);
+    if (src !== dst) return src < dst ? -1 : 1;
+  }
+  return Math.sign(records.getUint16(at + SPORT_AT) - records.getUint16(at + DPORT_AT));
 }
 
 /** Swaps the two ends, in place. `at` counts bytes. */

@@ -5,7 +5,7 @@ import { join64 } from '../core/integers.js';
 import { SeededStream } from '../core/seeded.js';
 import { familyOf, sameTuple, type Family, type Proto, type Tuple } from '../inet/address.js';
 import { instantOf, type Instant, type Time } from '../inet/instant.js';
-import { MILLISECOND } from '../inet/time.js';
+import { MILLISECOND, SECOND } from '../inet/time.js';
 import { cookie_init_timestamp, type CookieOptions } from '../net/cookie-timestamp.js';
 import {
   referenceEngine,
@@ -198,6 +198,11 @@ export class Kernel {
     return this.profile.tsvalClock === 'jiffies'
       ? this.clock.jiffies32(time)
       : this.clock.uptime(time, unitNs);
+  }
+
+  tsvalsPerSecond(isCookie: boolean): number {
+    if (this.profile.tsvalClock === 'jiffies') return this.config.hz;
+    return SECOND / (isCookie ? MILLISECOND : this.nsPerTsval);
   }
 
   /** A cookie's TSval counts milliseconds even on a route that asks for microseconds. */

@@ -31,6 +31,8 @@ const NAMES = {
   info: named('(wscol)?info'),
   mss: named('mss|tcpoptionsmssval'),
   tsecr: named('(tcpoptionstimestamp)?tsecr'),
+  options: named('tcpdumpoptions'),
+  length: named('tcplen'),
   icmp: named('icmp(v6)?type'),
 };
 

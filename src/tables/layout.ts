@@ -4,9 +4,10 @@ import { RECORD_BYTES, writeRecord } from '../inet/record.js';
 import type { PacketBatch } from '../wire/batch.js';
 import { KindCode } from '../wire/kinds.js';
 import type { ReadOptions } from '../wire/reader.js';
-import { integerIn, usualInteger, type Cells } from './cells.js';
+import { usualInteger, type Cells } from './cells.js';
 import type { Header } from './header.js';
 import { flagsConverter, kindConverter, protocolOf } from './kinds.js';
+import { optionsConverter } from './options.js';
 import { sequenceConverter } from './sequences.js';
 import { summaryConverter, type Summary } from './summary.js';
 import { timeConverter } from './times.js';
@@ -18,9 +19,9 @@ export type Layout = (cells: Cells, ordinal: number, row: number) => KindCode | 
 const SILENT: Reporter = { warn: () => undefined, note: () => undefined };
 
 export function settleLayout(header: Header, batch: PacketBatch, options: ReadOptions): Layout {
-  const [icmp, proto, frame, mss, tsecr] = (
-    ['icmp', 'proto', 'frame', 'mss', 'tsecr'] as const
-  ).map((role) => header.candidates(role));
+  const [icmp, proto, frame, length] = (['icmp', 'proto', 'frame', 'length'] as const).map((role) =>
+    header.candidates(role),
+  );
   const summaryOf = summaryConverter(header);
   const flagsOf = flagsConverter(header, options.reporter);
   const kindOf = kindConverter(header);
@@ -29,17 +30,7 @@ export function settleLayout(header: Header, batch: PacketBatch, options: ReadOp
   const quietTimeOf = timeConverter(header, { ...options, reporter: SILENT });
   const seqOf = sequenceConverter(header, 'seq', options.reporter);
   const ackOf = sequenceConverter(header, 'ack', options.reporter);
-  const hasTsecr = header.columns.tsecr !== undefined;
-
-  /** A table can give the one option that matters to a cookie: a SYN's MSS, or an ACK's TSecr. */
-  function writeOption(cells: Cells, kind: KindCode, row: number): void {
-    const echoes = kind === KindCode.Ack && hasTsecr;
-    const column = (echoes ? tsecr : mss).first(cells);
-    const { options: known } = batch;
-    known.sack[row] = echoes || column >= 0 ? 0 : NaN;
-    known.tsecr[row] = echoes && column >= 0 ? integerIn(cells[column], 'tsecr', 0xffffffff) : NaN;
-    known.mss[row] = !echoes && column >= 0 ? integerIn(cells[column], 'mss', 65535) : NaN;
-  }
+  const writeOptions = optionsConverter(header, batch);
 
   function write(cells: Cells, summary: Summary, kind: KindCode, row: number): boolean {
     const tuple = tupleOf(cells, summary);
@@ -50,7 +41,8 @@ export function settleLayout(header: Header, batch: PacketBatch, options: ReadOp
     batch.nanoseconds[row] = time.nanoseconds;
     batch.seq[row] = seqOf(cells, kind, summary.seq);
     batch.ack[row] = ackOf(cells, kind);
-    writeOption(cells, kind, row);
+    batch.payloadLength[row] = usualInteger(length.text(cells) ?? '');
+    writeOptions(cells, kind, row);
     return true;
   }
 

@@ -3,7 +3,7 @@ import { SecseqError, at, placed, sayingOnce } from '../core/errors.js';
 import { plural, quote } from '../core/text.js';
 import { PacketBatch } from '../wire/batch.js';
 import { carriesIsn } from '../wire/kinds.js';
-import type { ReadOptions, Reader } from '../wire/reader.js';
+import { KEPT_FLAGS, keeps, type ReadOptions, type Reader } from '../wire/reader.js';
 import { COLUMNS_HINT, parseColumnChoices, type ColumnChoice } from './columns.js';
 import { Delimited, findDialect, nearestDialect, type Dialect } from './delimited.js';
 import type { Header } from './header.js';
@@ -29,6 +29,7 @@ export class TableReader implements Reader<string> {
   private nextRow = 0;
   private readonly layouts = new WeakMap<Header, Layout>();
   private readonly options: ReadOptions;
+  private readonly keptFlags: number;
   private readonly portless = { count: 0, firstLine: 0 };
   private readonly choices: ColumnChoice[];
   private syntax: Syntax | undefined;
@@ -42,6 +43,7 @@ export class TableReader implements Reader<string> {
     const warn = sayingOnce((message) => options.reporter.warn(message));
     const note = sayingOnce((message) => options.reporter.note(message));
     this.options = { ...options, reporter: { warn, note } };
+    this.keptFlags = KEPT_FLAGS[options.segments ?? 'handshakes'];
     this.choices = options.columns === undefined ? [] : parseColumnChoices(options.columns);
   }
 
@@ -156,7 +158,7 @@ export class TableReader implements Reader<string> {
     } else if (kind !== null) {
       const isHandshake = carriesIsn(kind);
       if (isHandshake) this.handshakeRows++;
-      if (isHandshake || this.options.segments === 'all') this.nextRow++;
+      if (isHandshake || keeps(this.keptFlags, this.batch.flags[this.nextRow])) this.nextRow++;
     }
   };
 }

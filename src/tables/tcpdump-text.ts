@@ -5,7 +5,8 @@ import { mapColumns } from './columns.js';
 import { Header } from './header.js';
 import type { Emit, Syntax } from './syntax.js';
 
-const NAMES = 'frame time src sport dst dport flags kind seq_raw ack_raw mss tsecr'.split(' ');
+const NAMES =
+  'frame time src sport dst dport flags kind seq_raw ack_raw tcp_len tcpdump_options'.split(' ');
 const HEADER = new Header(NAMES, mapColumns(NAMES, []) ?? {});
 
 /** An optional packet number (-#), then the time in any of the -t styles. */
@@ -16,7 +17,7 @@ const RARE = /VXLAN|OTV|ICMP|DCCP|: tcp \d/;
 const NUMERIC_END = String.raw`([\d.]+|[\da-f]*:[\da-f:]*)\.(\d+)`;
 /** Looks back from where it is started. */
 const NUMERIC_ENDS = new RegExp(`(?<= ${NUMERIC_END} > ${NUMERIC_END})`, 'y');
-const NUMBERS = [/ seq (\d+)/, / ack (\d+)/, /\bmss (\d+)/, / ecr (\d+)/];
+const NUMBERS = [/ seq (\d+)/, / ack (\d+)/, /, length (\d+)/];
 
 export function looksLikeTcpdump(text: string): boolean {
   const start = text.slice(0, 400);
@@ -80,9 +81,11 @@ export class TcpdumpText implements Syntax {
     if (!ends) return;
     const numbers = NUMBERS.map((pattern) => pattern.exec(rest)?.[1] ?? '');
     // Without -S, only the first two segments have their numbers printed in full.
-    if (!flags.includes('S') && !kind && Number(numbers[1]) < 65536) numbers.fill('');
+    if (!flags.includes('S') && !kind && Number(numbers[1]) < 65536) numbers.fill('', 0, 2);
     const cells = [String(this.frame), this.time, ...ends, flags.replace(/none|e/, ''), kind];
-    this.emit(HEADER, cells.concat(numbers), number);
+    // The length comes last, so without it the options may have been cut short.
+    const options = /options (\[.*?\])/.exec(rest)?.[1] ?? '[]';
+    this.emit(HEADER, cells.concat(numbers, numbers[2] && flags ? options : ''), number);
   }
 
   /** Notes the number and time of a packet that starts on this line. */

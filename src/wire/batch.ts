@@ -3,8 +3,14 @@ import type { Proto, Tuple } from '../inet/address.js';
 import { RECORD_BYTES, readRecord } from '../inet/record.js';
 import { copyRows } from './columns.js';
 import { isDccp } from './kinds.js';
-import { OPTION_COLUMNS, OPTION_RECORD_BYTES, decodeOptions } from './tcp-options.js';
-import type { OptionColumns } from './tcp-options.js';
+import {
+  OPTIONS_UNKNOWN,
+  OPTION_COLUMNS,
+  OPTION_LENGTH_AT,
+  OPTION_RECORD_BYTES,
+  decodeOptions,
+  type OptionColumns,
+} from './tcp-options.js';
 
 /** Times are held exactly up to here, some nine million years on. */
 export const MAX_SECONDS = 2 ** 48;
@@ -90,6 +96,11 @@ export class PacketBatch {
     this.numberColumns.forEach((column, index) => copyRows(from[index], rows, column, first));
     copyRecords(source.tuples, rows, this.tuples, first, RECORD_BYTES);
     copyRecords(source.optionRecords, rows, this.optionRecords, first, OPTION_RECORD_BYTES);
+  }
+
+  /** False if they were cut short, or come from a table that has only some of them. */
+  hasAllOptions(row: number): boolean {
+    return this.optionRecords[row * OPTION_RECORD_BYTES + OPTION_LENGTH_AT] !== OPTIONS_UNKNOWN;
   }
 
   proto(row: number): Proto {

@@ -6,14 +6,17 @@ import { TCP_FLAGS } from './tcp-flags.js';
 export const KINDS = ['syn', 'syn-ack', 'request', 'response', 'ack'] as const;
 export type Kind = (typeof KINDS)[number];
 
-/** The first five are in the order of KINDS. `Other` is a RST, or any segment without ACK or SYN. */
+/** The first five are in the order of KINDS. */
 export enum KindCode {
   Syn,
   SynAck,
   Request,
   Response,
   Ack,
+  /** A RST, or any segment without ACK or SYN. */
   Other,
+  /** Any other DCCP packet. Its row has the TCP flags that mean the same. */
+  OtherDccp,
 }
 
 export function kindCodeOf(flags: number): KindCode {
@@ -25,7 +28,10 @@ export function kindCodeOf(flags: number): KindCode {
 export const carriesIsn = (kind: KindCode): boolean => kind < KindCode.Ack;
 
 export const isDccp = (kind: KindCode): boolean =>
-  kind === KindCode.Request || kind === KindCode.Response;
+  kind === KindCode.Request || kind === KindCode.Response || kind === KindCode.OtherDccp;
+
+export const isFromClient = (kind: KindCode): boolean =>
+  kind === KindCode.Syn || kind === KindCode.Request;
 
 export const isFromServer = (kind: KindCode): boolean =>
   kind === KindCode.SynAck || kind === KindCode.Response;

@@ -1,6 +1,7 @@
 // What the capture reader and the table reader have in common.
 import { SecseqError, type Reporter } from '../core/errors.js';
 import type { PacketBatch } from './batch.js';
+import { TCP_FLAGS } from './tcp-flags.js';
 
 export const LIMITS = {
   recordBytes: 16 * 2 ** 20,
@@ -11,10 +12,23 @@ export const LIMITS = {
 /** The input stops making sense here. What came before it, if anything, is still good. */
 export class Damage extends SecseqError {}
 
+/** A bit that no segment has among its flags, and that `keeps` gives to all. */
+const ANY_FLAGS = 0x100;
+
+/** Which segments a reader makes rows of: those with one of these flags. */
+export const KEPT_FLAGS = {
+  handshakes: TCP_FLAGS.SYN,
+  'handshakes and FINs': TCP_FLAGS.SYN | TCP_FLAGS.FIN,
+  all: ANY_FLAGS,
+} as const;
+
+export const keeps = (keptFlags: number, flags: number): boolean =>
+  ((flags | ANY_FLAGS) & keptFlags) !== 0;
+
 export interface ReadOptions {
   readonly reporter: Reporter;
-  /** `all` makes a row of every TCP segment. Default: `handshakes`. */
-  readonly segments?: 'handshakes' | 'all';
+  /** Default: `handshakes`. */
+  readonly segments?: keyof typeof KEPT_FLAGS;
   /** For a caller that needs only intervals: a table's relative times are kept as they are. */
   readonly keepsRelativeTimes?: boolean;
   /** For a table: which column is which. */

@@ -13,6 +13,13 @@ export const TCP_FLAGS = {
 /** RFC 3168, 6.1.1: a SYN asks for ECN with both ECE and CWR. */
 export const ECN_SETUP = TCP_FLAGS.ECE | TCP_FLAGS.CWR;
 
+/** RFC 4340, 5.1 and 8.3: CloseReq and Close end a connection, as does a Reset with code 1. */
+export function flagsLikeDccp(type: number, resetCode: number): number {
+  const { ACK, FIN, RST } = TCP_FLAGS;
+  if (type === 7 && resetCode !== 1) return RST;
+  return type >= 5 && type <= 7 ? FIN | ACK : ACK;
+}
+
 export function formatFlags(flags: number): string {
   return Object.entries(TCP_FLAGS)
     .flatMap(([name, bit]) => (flags & bit ? [name] : []))

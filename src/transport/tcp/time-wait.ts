@@ -3,6 +3,7 @@
 import { isLoopback, type Tuple } from '../../inet/address.js';
 import { TCP_SPACE, after, before } from '../../inet/sequence.js';
 import { MILLISECOND, SECOND } from '../../inet/time.js';
+import { isnAfterTimeWait } from '../../net/time-wait-isn.js';
 import { tcp_options_write } from '../../wire/option-list.js';
 import { tcpSegment, type Segment } from '../../wire/segment.js';
 import { TCP_FLAGS } from '../../wire/tcp-flags.js';
@@ -21,8 +22,6 @@ import { tcp_paws_reject } from './paws.js';
 export const TIME_WAIT_NS = 60 * SECOND;
 /** A wait this short counts in TWKilled. */
 const SHORT_WAIT_NS = 4 * SECOND;
-/** The largest unscaled window, and two. */
-const TAKEOVER_GAP = 65537;
 
 /** A TCP listener, as far as TIME-WAIT needs one. */
 export interface TakesOver extends Receiver {
@@ -72,9 +71,8 @@ export class TimeWait extends Timer implements Endpoint {
       stack.mib[isShort ? 'TcpExtTWKilled' : 'TcpExtTW']++;
   }
 
-  /** An ISN beyond any segment of the old connection that may still be on its way. */
   get nextIsn(): number {
-    return TCP_SPACE.add(this.sendNext, TAKEOVER_GAP) || 1;
+    return isnAfterTimeWait(this.sendNext);
   }
 
   /** tcp_twsk_unique(): timestamps let the peer tell the two connections apart, so reuse needs them. */
