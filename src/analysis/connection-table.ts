@@ -17,17 +17,21 @@ const BUCKET_ENTRIES = 16;
 const ENTRIES = 2 * SLOTS;
 
 const bucketOf = (hash: number): number => hash & (ENTRIES - BUCKET_ENTRIES);
+/** The bits of a hash that neither its bucket nor its entry holds. */
+const restOf = (low: number, high: number): number => (low & -ENTRIES) | (high & (SLOTS - 1));
 
-/** A connection is known by a 64-bit hash. An entry is its slot, under some bits of that hash. */
+/** A connection is known by 60 bits of a hash. An entry is its slot, under some of those bits. */
 export class ConnectionTable {
   /** Connections dropped for lack of room, while they could still have had a retransmission. */
   crowdedOut = 0;
   private readonly entries = new Int32Array(ENTRIES);
   /** Counted from 1, since a free slot has none. */
   private readonly entryOf = new Int32Array(SLOTS);
-  private readonly hashes = new Int32Array(2 * SLOTS);
-  private readonly lastSeconds = new Float64Array(SLOTS);
+  private readonly restOfHash = new Int32Array(SLOTS);
+  /** Whole seconds, modulo 2^32. */
+  private readonly lastSeconds = new Uint32Array(SLOTS);
   private readonly isPinned = new Uint8Array(SLOTS);
+  private readonly isRenewed = new Uint8Array(SLOTS);
   private newest = NO_SLOT;
   /** Of no use, except that it keeps V8 from dropping the reads. */
   protected preloaded = 0;
@@ -42,13 +46,13 @@ export class ConnectionTable {
   }
 
   find(low: number, high: number): number {
-    const { entries, hashes } = this;
+    const { entries, restOfHash } = this;
     const bucket = bucketOf(low);
     const tag = high & -SLOTS;
     for (let at = bucket; at < bucket + BUCKET_ENTRIES; at++) {
       const slot = entries[at] ^ tag;
       const isTagged = slot >>> 0 < SLOTS && slot !== NO_SLOT;
-      if (isTagged && hashes[2 * slot] === low && hashes[2 * slot + 1] === high) return slot;
+      if (isTagged && restOfHash[slot] === restOf(low, high)) return slot;
     }
     return NO_SLOT;
   }
@@ -66,8 +70,7 @@ export class ConnectionTable {
     if (at === bucket + BUCKET_ENTRIES) at = this.makeRoom(bucket, seconds);
     entries[at] = (high & -SLOTS) | slot;
     this.entryOf[slot] = at + 1;
-    this.hashes[2 * slot] = low;
-    this.hashes[2 * slot + 1] = high;
+    this.restOfHash[slot] = restOf(low, high);
     return slot;
   }
 
@@ -80,17 +83,26 @@ export class ConnectionTable {
     this.isPinned[slot] = 1;
   }
 
-  /** Forgets every connection. A new table would hold its memory beside the old one's for a while. */
-  clear(): void {
-    for (const column of [this.entries, this.entryOf, this.isPinned]) column.fill(0);
+  /** Spares a slot once if its turn is near, so that no handshake loses it half way. */
+  renew(slot: number): void {
+    if (((slot - this.newest - 1) & (SLOTS - 1)) < SLOTS / 2) this.isRenewed[slot] = 1;
   }
 
-  private isLive(slot: number, now: number): boolean {
-    return Math.abs(now - this.lastSeconds[slot]) <= MEMORY_SECONDS;
+  /** Forgets every connection. A new table would hold its memory beside the old one's for a while. */
+  clear(): void {
+    for (const column of [this.entries, this.entryOf, this.isPinned, this.isRenewed])
+      column.fill(0);
+  }
+
+  isLive(slot: number, now: number): boolean {
+    return Math.abs((now - this.lastSeconds[slot]) | 0) <= MEMORY_SECONDS;
   }
 
   private advance(): number {
-    return (this.newest = (this.newest % (SLOTS - 1)) + 1);
+    const { isRenewed } = this;
+    let slot = (this.newest % (SLOTS - 1)) + 1;
+    for (; isRenewed[slot]; slot = (slot % (SLOTS - 1)) + 1) isRenewed[slot] = 0;
+    return (this.newest = slot);
   }
 
   /** Drops the oldest connection of a full bucket, and gives its entry. */
@@ -109,6 +121,8 @@ export class ConnectionTable {
     if (this.entryOf[slot] === 0) return;
     if (this.isLive(slot, now)) this.crowdedOut++;
     this.entries[this.entryOf[slot] - 1] = 0;
-    this.entryOf[slot] = this.isPinned[slot] = 0;
+    this.entryOf[slot] = 0;
+    // Memory that is only read costs nothing.
+    if (this.isPinned[slot]) this.isPinned[slot] = 0;
   }
 }

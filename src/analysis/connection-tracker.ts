@@ -1,22 +1,25 @@
 // The one connection tracker: for each packet of a batch, what came before it in its connection.
-import { machineFor } from '../arch/machine.js';
-import { COUNTER_AT, RECORD_BYTES, reverseRecord } from '../inet/record.js';
-import { DCCP_SPACE, TCP_SPACE } from '../inet/sequence.js';
-import { optionBits } from '../net/cookie-timestamp.js';
-import { COOKIE_HASHES } from '../net/tuple-hashes.js';
-import { batchHash } from '../net/wasm-engine.js';
+import { TCP_SPACE } from '../inet/sequence.js';
 import type { PacketBatch } from '../wire/batch.js';
-import { KindCode, carriesIsn, isDccp, isFromServer } from '../wire/kinds.js';
+import { KindCode, carriesIsn, isFromClient, isFromServer } from '../wire/kinds.js';
+import { TCP_FLAGS } from '../wire/tcp-flags.js';
 import type { OptionColumns } from '../wire/tcp-options.js';
-import { ConnectionTable, MEMORY_SECONDS, NO_SLOT, SLOTS } from './connection-table.js';
+import { DID, Openings, Streams } from './connection-ends.js';
+import { ConnectionKeys, Direction } from './connection-keys.js';
+import { ConnectionTable, NO_SLOT, SLOTS } from './connection-table.js';
 
 /** In each column, NaN means that there is no such packet, or that the input does not say. */
 export interface History {
-  /** The connection's place in the table, or NO_SLOT. */
-  readonly slot: Float64Array;
+  /** The numbers of the connection's two ends, or NO_SLOT. Later connections get them again. */
+  readonly sender: Float64Array;
+  readonly receiver: Float64Array;
+  /** 1 for the first packet that is remembered of its tuple, and else 0. */
+  readonly isFirst: Float64Array;
   /** Of a retransmission: the frame that first had its number, and the seconds since the last. */
   readonly repeatedFrame: Float64Array;
   readonly sinceRepeated: Float64Array;
+  /** Of a SYN-ACK in a simultaneous open: the frame of its sender's SYN, which has its number. */
+  readonly ownSynFrame: Float64Array;
   /** The latest SYN: its number, its MSS or else 0, and its other options as a cookie has them. */
   readonly synSeq: Float64Array;
   readonly synMss: Float64Array;
@@ -27,186 +30,226 @@ export interface History {
   /** Of the first ACK after a SYN-ACK: that SYN-ACK's number, and the seconds since it. */
   readonly synAckSeq: Float64Array;
   readonly sinceSynAck: Float64Array;
+  /** Of a new ISN on a tuple used before: its sender's old next number, last TSval and FIN. */
+  readonly oldNext: Float64Array;
+  readonly oldTsval: Float64Array;
+  readonly oldFinFrame: Float64Array;
+  /** Of such a SYN: 1 if the old connection was made and the server has not closed it. */
+  readonly oldIsOpen: Float64Array;
 }
 
-/** The latest handshake packet that one end of each connection sent. */
-class End {
-  private readonly hasSent = new Uint8Array(SLOTS);
-  readonly seconds = new Float64Array(SLOTS);
-  readonly seq = new Float64Array(SLOTS);
-  /** The frame that first had that number. */
-  readonly frame = new Float64Array(SLOTS);
-
-  remembers(slot: number, now: number): boolean {
-    return this.hasSent[slot] === 1 && Math.abs(now - this.seconds[slot]) <= MEMORY_SECONDS;
-  }
-
-  forget(slot: number): void {
-    this.hasSent[slot] = 0;
-  }
-
-  record(slot: number, now: number, packets: PacketBatch, row: number, history: History): boolean {
-    const seq = packets.seq[row];
-    // DCCP gives even a retransmission a new number (RFC 4340, 7.1).
-    const leeway = packets.proto(row) === 'tcp' ? 0 : 16;
-    const ahead = this.remembers(slot, now) ? DCCP_SPACE.ahead(seq, this.seq[slot]) : -1;
-    const isRepeat = ahead >= 0 && ahead <= leeway;
-    if (isRepeat) {
-      history.repeatedFrame[row] = this.frame[slot];
-      history.sinceRepeated[row] = now - this.seconds[slot];
-    } else this.frame[slot] = packets.frame[row];
-    this.hasSent[slot] = 1;
-    this.seconds[slot] = now;
-    this.seq[slot] = seq;
-    return isRepeat;
-  }
-}
-
-const UNKNOWN_OPTIONS = 0xff;
 const PRELOADED = 64;
-
-function orient(records: Uint8Array, kind: Float64Array, length: number): void {
-  const words = new Int32Array(records.buffer);
-  for (let row = 0, at = 0; row < length; row++, at += RECORD_BYTES) {
-    if (isFromServer(kind[row])) reverseRecord(words, at);
-    words[(at + COUNTER_AT) >> 2] = isDccp(kind[row]) ? 1 : 0;
-  }
-}
+/** No copy of a SYN is delayed for longer. */
+const STRAGGLER_SECONDS = 10;
+/** A cookie stays the same for up to this long. */
+const COOKIE_SECONDS = 64;
+/** A client gives up before a cookie has changed this often. */
+const ANSWERS_TO_ONE_SYN = 3;
 
 const secondsAt = ({ seconds, nanoseconds }: PacketBatch, row: number): number =>
   seconds[row] + nanoseconds[row] / 1e9 || 0;
 
-const isRecorded = ({ kind, seq }: PacketBatch, row: number): boolean =>
+const isOpening = ({ kind, seq }: PacketBatch, row: number): boolean =>
   carriesIsn(kind[row]) && !Number.isNaN(seq[row]);
+
+function blankHistory(packets: PacketBatch): History {
+  const blank = (): Float64Array => packets.blankColumn();
+  return {
+    sender: packets.newColumn(),
+    receiver: packets.newColumn(),
+    isFirst: packets.newColumn(),
+    repeatedFrame: blank(),
+    sinceRepeated: blank(),
+    ownSynFrame: blank(),
+    synSeq: blank(),
+    synMss: blank(),
+    synOptionBits: blank(),
+    clientIsn: blank(),
+    lastClientIsn: blank(),
+    synAckSeq: blank(),
+    sinceSynAck: blank(),
+    oldNext: blank(),
+    oldTsval: blank(),
+    oldFinFrame: blank(),
+    oldIsOpen: blank(),
+  };
+}
 
 export class ConnectionTracker {
   readonly table = new ConnectionTable();
-  /** The last batch's tuples with the client first. Each counter is 0, except for DCCP. */
-  clientFirst = new Uint8Array(0);
-  private readonly client = new End();
-  private readonly server = new End();
-  private readonly synMss = new Uint16Array(SLOTS);
-  private readonly synOptionBits = new Uint8Array(SLOTS);
-  private readonly clientIsn = new Float64Array(SLOTS);
-  private readonly awaitsAck = new Uint8Array(SLOTS);
-  /** Any good hash of a tuple and a counter would do. The counter here is the protocol. */
-  private readonly hash = batchHash({
-    hash: COOKIE_HASHES.siphash,
-    machine: machineFor('x86_64'),
-    secret: new Uint8Array(16),
-  });
+  private readonly keys = new ConnectionKeys();
+  /** The Direction of each connection's first packet. */
+  private readonly firstDirection = new Uint8Array(SLOTS);
+  private readonly openings = new Openings();
+  private readonly streams = new Streams();
+  /** The batch in hand, and the time of its row in hand. */
+  private packets!: PacketBatch;
+  private history!: History;
+  private now = NaN;
 
   /** Batches must come in the order of the input. */
   track(packets: PacketBatch): History {
-    const blank = (): Float64Array => packets.blankColumn();
-    const history: History = {
-      slot: packets.newColumn(),
-      repeatedFrame: blank(),
-      sinceRepeated: blank(),
-      synSeq: blank(),
-      synMss: blank(),
-      synOptionBits: blank(),
-      clientIsn: blank(),
-      lastClientIsn: blank(),
-      synAckSeq: blank(),
-      sinceSynAck: blank(),
-    };
-    const keys = this.hash(this.putClientFirst(packets), packets.length);
-    const isNew = new Uint8Array(packets.length);
-    this.findSlots(packets, keys, history.slot, isNew);
-    this.follow(packets, packets.options, isNew, history);
-    return history;
+    this.packets = packets;
+    this.history = blankHistory(packets);
+    this.findEnds(this.keys.of(packets));
+    this.follow(packets.options);
+    return this.history;
   }
 
-  private findSlots(
-    packets: PacketBatch,
-    keys: Uint32Array,
-    slots: Float64Array,
-    isNew: Uint8Array,
-  ): void {
+  /** Makes the connection that has this end one of the last to be forgotten. */
+  pin(end: number): void {
+    this.table.pin(end & (SLOTS - 1));
+  }
+
+  private findEnds(keys: Uint32Array): void {
+    const { table, firstDirection, packets, history } = this;
     for (let row = 0; row < packets.length; row++) {
       if (row % PRELOADED === 0)
-        this.table.preload(keys, row, Math.min(packets.length, row + PRELOADED));
+        table.preload(keys, row, Math.min(packets.length, row + PRELOADED));
       const low = keys[2 * row] | 0;
       const high = keys[2 * row + 1] | 0;
-      let slot = this.table.find(low, high);
-      if (isRecorded(packets, row)) {
-        isNew[row] = Number(slot === NO_SLOT);
-        if (isNew[row]) slot = this.table.add(low, high, secondsAt(packets, row));
-        this.table.touch(slot, secondsAt(packets, row));
-      }
-      slots[row] = slot;
-    }
-  }
-
-  private follow(
-    packets: PacketBatch,
-    options: OptionColumns,
-    isNew: Uint8Array,
-    history: History,
-  ): void {
-    for (let row = 0; row < packets.length; row++) {
-      const slot = history.slot[row] | 0;
-      if (slot === NO_SLOT) continue;
-      const kind: KindCode = packets.kind[row];
+      const direction: Direction = this.keys.directions[row];
       const now = secondsAt(packets, row);
-      if (isNew[row]) {
-        this.client.forget(slot);
-        this.server.forget(slot);
+      let slot = table.find(low, high);
+      let isFirst = false;
+      // A FIN is worth a slot even if the capture began after its connection did.
+      if (isOpening(packets, row) || packets.flags[row] & TCP_FLAGS.FIN) {
+        isFirst = slot === NO_SLOT || (isFromClient(packets.kind[row]) && !table.isLive(slot, now));
+        if (slot === NO_SLOT) firstDirection[(slot = table.add(low, high, now))] = direction;
+        else table.renew(slot);
       }
-      if (isRecorded(packets, row) && !isFromServer(kind)) {
-        this.client.record(slot, now, packets, row, history);
-        this.recordOffer(slot, options, row);
-      }
-      if (this.client.remembers(slot, now)) this.describeSyn(slot, row, history);
-      if (this.server.remembers(slot, now)) history.lastClientIsn[row] = this.clientIsn[slot];
-      if (isRecorded(packets, row) && isFromServer(kind))
-        this.recordAnswer(slot, now, packets, row, history);
-      if (kind === KindCode.Ack) this.recordAck(slot, now, row, history);
+      if (slot !== NO_SLOT) table.touch(slot, now);
+      const otherEnd = slot === NO_SLOT || direction === Direction.ToItself ? slot : slot + SLOTS;
+      const isLikeFirst = Number(direction) === firstDirection[slot];
+      history.sender[row] = isLikeFirst ? slot : otherEnd;
+      history.receiver[row] = isLikeFirst ? otherEnd : slot;
+      history.isFirst[row] = Number(isFirst);
     }
   }
 
-  private putClientFirst({ tuples, kind, length }: PacketBatch): Uint8Array {
-    if (this.clientFirst.length < tuples.length) this.clientFirst = new Uint8Array(tuples.length);
-    this.clientFirst.set(tuples.subarray(0, length * RECORD_BYTES));
-    orient(this.clientFirst, kind, length);
-    return this.clientFirst;
+  private follow(options: OptionColumns): void {
+    const { packets, history } = this;
+    for (let row = 0; row < packets.length; row++) {
+      const sender = history.sender[row] | 0;
+      const receiver = history.receiver[row] | 0;
+      if (sender === NO_SLOT) continue;
+      const kind: KindCode = packets.kind[row];
+      this.now = secondsAt(packets, row);
+      if (history.isFirst[row]) {
+        this.forget(sender);
+        this.forget(receiver);
+      }
+      if (isFromServer(kind)) {
+        this.describeHandshake(receiver, sender, row);
+        if (isOpening(packets, row)) this.recordSynAck(sender, receiver, row);
+        continue;
+      }
+      if (isOpening(packets, row)) {
+        this.recordSyn(sender, receiver, row);
+        this.openings.recordOffer(sender, options, row);
+      }
+      this.describeHandshake(sender, receiver, row);
+      if (!carriesIsn(kind)) this.recordLater(sender, receiver, row);
+    }
   }
 
-  private recordOffer(slot: number, { mss, wscale, sack }: OptionColumns, row: number): void {
-    const shift = Number.isNaN(wscale[row]) ? null : Math.min(wscale[row], 14);
-    this.synMss[slot] = mss[row] || 0;
-    this.synOptionBits[slot] = Number.isNaN(sack[row])
-      ? UNKNOWN_OPTIONS
-      : optionBits({ wscale: shift, sack: sack[row] === 1, ecn: false });
+  private forget(end: number): void {
+    this.openings.did[end] = 0;
+    this.streams.forget(end);
   }
 
-  private describeSyn(slot: number, row: number, history: History): void {
-    history.synSeq[row] = this.client.seq[slot];
-    if (this.synOptionBits[slot] === UNKNOWN_OPTIONS) return;
-    history.synMss[row] = this.synMss[slot];
-    history.synOptionBits[row] = this.synOptionBits[slot];
+  private describeHandshake(client: number, server: number, row: number): void {
+    const { openings, history, now } = this;
+    if (openings.remembers(server, DID.sendSynAck, now))
+      history.lastClientIsn[row] = openings.clientIsn[server];
+    if (!openings.remembers(client, DID.sendSyn, now)) return;
+    history.synSeq[row] = openings.seq[client];
+    history.synMss[row] = openings.offeredMss(client);
+    history.synOptionBits[row] = openings.offeredOptionBits(client);
   }
 
-  private recordAnswer(
-    slot: number,
-    now: number,
-    packets: PacketBatch,
-    row: number,
-    history: History,
-  ): void {
-    if (!this.server.record(slot, now, packets, row, history)) this.awaitsAck[slot] = 1;
+  /** A host that picks one ISN after every boot makes new connections with the same number. */
+  private isDoneWithSyn(client: number): boolean {
+    const { openings, now } = this;
+    const isLate = now - openings.seconds[client] > STRAGGLER_SECONDS;
+    if (openings.has(client, DID.acknowledge)) return isLate || openings.has(client, DID.close);
+    return isLate && openings.answers[client] >= ANSWERS_TO_ONE_SYN;
+  }
+
+  private recordSyn(client: number, server: number, row: number): void {
+    const { openings, streams, packets, history, now } = this;
+    const isSameNumber =
+      openings.remembers(client, DID.sendSyn, now) && openings.hasNumberOf(client, packets, row);
+    if (isSameNumber && !this.isDoneWithSyn(client)) return this.recordRepeat(client, row);
+    // Memory that is only read costs nothing.
+    if (!isSameNumber && openings.answers[client] > 0) openings.answers[client] = 0;
+    if (streams.exists(client) && openings.has(server, DID.sendSyn | DID.sendSynAck))
+      history.oldIsOpen[row] = Number(!openings.has(server, DID.close));
+    this.recordIsn(client, DID.sendSyn, row);
+  }
+
+  private recordSynAck(server: number, client: number, row: number): void {
+    const { openings, packets, history, now } = this;
+    const isSameNumber =
+      openings.remembers(server, DID.sendSyn | DID.sendSynAck, now) &&
+      openings.hasNumberOf(server, packets, row) &&
+      !(openings.has(server, DID.close) && now - openings.seconds[server] > COOKIE_SECONDS);
+    if (!isSameNumber) {
+      this.recordIsn(server, DID.sendSynAck, row);
+      this.streams.supersede(client);
+      if (openings.answers[client] < ANSWERS_TO_ONE_SYN) openings.answers[client]++;
+    } else if (openings.has(server, DID.sendSynAck)) this.recordRepeat(server, row);
+    else {
+      history.ownSynFrame[row] = openings.frame[server];
+      openings.did[server] |= DID.sendSynAck;
+    }
     if (packets.proto(row) === 'tcp') {
       const ack = packets.ack[row];
       history.clientIsn[row] = Number.isNaN(ack) ? history.synSeq[row] : TCP_SPACE.add(ack, -1);
     }
-    this.clientIsn[slot] = history.clientIsn[row];
+    openings.clientIsn[server] = history.clientIsn[row];
   }
 
-  private recordAck(slot: number, now: number, row: number, history: History): void {
-    if (!this.awaitsAck[slot] || !this.server.remembers(slot, now)) return;
-    this.awaitsAck[slot] = 0;
-    history.synAckSeq[row] = this.server.seq[slot];
-    history.sinceSynAck[row] = now - this.server.seconds[slot];
+  private recordRepeat(end: number, row: number): void {
+    const { openings, packets, history, now } = this;
+    history.repeatedFrame[row] = openings.frame[end];
+    history.sinceRepeated[row] = now - openings.seconds[end];
+    openings.seconds[end] = now;
+    openings.seq[end] = packets.seq[row];
+  }
+
+  private recordIsn(end: number, deed: number, row: number): void {
+    const { openings, streams, packets, history, now } = this;
+    if (streams.exists(end)) {
+      history.oldNext[row] = streams.next(end);
+      history.oldTsval[row] = streams.tsval(end);
+      history.oldFinFrame[row] = streams.finFrame(end);
+      streams.supersede(end);
+    } else if (openings.has(end, DID.sendSyn | DID.sendSynAck))
+      history.oldNext[row] = openings.seq[end] + 1;
+    openings.did[end] = deed;
+    openings.frame[end] = packets.frame[row];
+    openings.seconds[end] = now;
+    openings.seq[end] = packets.seq[row];
+  }
+
+  private recordLater(sender: number, receiver: number, row: number): void {
+    const { openings, packets, history, now } = this;
+    const kind: KindCode = packets.kind[row];
+    const flags = packets.flags[row];
+    if (flags & TCP_FLAGS.RST) {
+      openings.did[sender] |= DID.close;
+      openings.did[receiver] |= DID.close;
+      return;
+    }
+    if (kind === KindCode.Other) return;
+    openings.did[sender] |= DID.acknowledge | (flags & TCP_FLAGS.FIN ? DID.close : 0);
+    if (kind !== KindCode.Ack) return;
+    this.streams.record(sender, packets, row);
+    if (openings.has(receiver, DID.getAck) || !openings.remembers(receiver, DID.sendSynAck, now))
+      return;
+    openings.did[receiver] |= DID.getAck;
+    history.synAckSeq[row] = openings.seq[receiver];
+    history.sinceSynAck[row] = now - openings.seconds[receiver];
   }
 }

@@ -4,7 +4,7 @@ import { viewOf } from '../core/bytes.js';
 import { unlessMissing } from '../core/errors.js';
 import type { Family } from '../inet/address.js';
 import { instantAt, type Instants } from '../inet/instant.js';
-import { COUNTER_AT, FAMILY_AT, RECORD_BYTES } from '../inet/record.js';
+import { COUNTER_AT, FAMILY_AT, RECORD_BYTES, reverseRecord } from '../inet/record.js';
 import type { HashUse, Kernel } from '../kernel/kernel.js';
 import { secure_ipv4_port_ephemeral, secure_tcp_ts_off } from '../net/secure-seq.js';
 import { mssIndex, secure_tcp_syn_cookie } from '../net/syncookies.js';
@@ -13,12 +13,6 @@ import type { PacketBatch } from '../wire/batch.js';
 import { KindCode, isDccp, isFromServer } from '../wire/kinds.js';
 import { setUint64, type Int64s } from '../wire/columns.js';
 import type { History } from './connection-tracker.js';
-
-/** What the tracker found for a batch. */
-export interface Tracked {
-  readonly history: History;
-  readonly clientFirst: Uint8Array;
-}
 
 /** One kernel's hashes, each keyed at its first use. */
 export class Predictor {
@@ -51,8 +45,18 @@ function setCounter(records: DataView, row: number, counter: number): void {
   records.setInt32(row * RECORD_BYTES + COUNTER_AT, counter);
 }
 
-function clearCounters(records: DataView, rows: readonly number[]): void {
-  for (const row of rows) setCounter(records, row, 0);
+let oriented = new Uint8Array(0);
+
+/** A copy of the batch's tuples, with each counter 0. It lasts until the next call. */
+function withClientFirst({ tuples, kind, length }: PacketBatch): Uint8Array {
+  if (oriented.length < tuples.length) oriented = new Uint8Array(tuples.length);
+  oriented.set(tuples.subarray(0, length * RECORD_BYTES));
+  const words = new Int32Array(oriented.buffer);
+  for (let row = 0, at = 0; row < length; row++, at += RECORD_BYTES) {
+    if (isFromServer(kind[row])) reverseRecord(words, at);
+    words[(at + COUNTER_AT) >> 2] = 0;
+  }
+  return oriented;
 }
 
 /** Each loop over the rows is a method of its own, which V8 compiles sooner and only once. */
@@ -102,8 +106,9 @@ export class Predictions {
   }
 
   /** For a SYN, the cookie that would answer it; for a SYN-ACK, the one for the SYN it answers. */
-  cookie({ history, clientFirst }: Tracked): Float64Array {
+  cookie(history: History): Float64Array {
     const { packets, predictor } = this;
+    const clientFirst = withClientFirst(packets);
     const [records, counters] = [viewOf(clientFirst), packets.newColumn()];
     const addFamily = (cookie: Float64Array, family: Family, rows: number[]): void => {
       const [mask, seal] = predictor.cookieHash(family);
@@ -111,7 +116,6 @@ export class Predictions {
       this.setCookieCounters(records, counters, rows);
       const hashes = { masks, seals: seal(clientFirst, packets.length), counters };
       this.fillCookies(cookie, this.kernel.profile.cookieMssTable[family], rows, hashes, history);
-      clearCounters(records, rows); // The next kernel's mask needs them zero again.
     };
     return this.column([Syn, SynAck], (cookie) => {
       for (const family of [4, 6] as const) {

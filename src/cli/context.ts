@@ -21,6 +21,9 @@ export interface CommonFlags {
 
 export const CHECK_FAILED = 1;
 
+/** For an option that may be repeated. */
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 /** A command that prints no rows still takes --format, so that a script can pass it to all. */
 export function addCommonOptions(command: Command, example: string, printsRows = false): Command {
   const format = new Option(

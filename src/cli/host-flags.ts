@@ -10,7 +10,7 @@ import { splitKernelList } from '../kernel/histories/uname.js';
 import { archOf, configureHost, type HostConfig, type HostOptions } from '../kernel/host-config.js';
 import { profileOf, type RuleSettings } from '../kernel/profile.js';
 import { SIMULATOR_SYSCTLS, sysctlName, type Sysctls } from '../kernel/sysctl.js';
-import type { CommonFlags, Context } from './context.js';
+import { collect, type CommonFlags, type Context } from './context.js';
 import { parseSecrets } from './secret-values.js';
 
 export interface HostFlags extends CommonFlags {
@@ -25,8 +25,6 @@ export interface HostFlags extends CommonFlags {
   /** What `host` holds. It may be a pipe, which can be read only once. */
   hostFile?: HostOptions;
 }
-
-export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function addBehaviourOption(command: Command): Command {
   return command.option(

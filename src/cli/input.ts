@@ -1,9 +1,9 @@
 // Reading a capture or a table, for the commands that take one.
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { readPackets } from '../node/read-packets.js';
 import type { PacketBatch } from '../wire/batch.js';
 import type { ReadOptions } from '../wire/reader.js';
-import type { Context } from './context.js';
+import { collect, type Context } from './context.js';
 
 export const INPUT_HELP = 'a capture or a table, plain or in gzip or zstd; - for standard input';
 
@@ -11,6 +11,12 @@ export function addColumnsOption(command: Command): Command {
   return command.option(
     '--columns <list>',
     "a table's columns, as src=NAME,sport=NAME,dst=3,... or as roles in order",
+  );
+}
+
+export function addressOption(): Option {
+  return new Option('--addr <cidr>', 'judge only what this address or prefix sent').argParser(
+    collect,
   );
 }
 

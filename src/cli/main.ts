@@ -11,6 +11,7 @@ import { say } from './messages.js';
 const COMMANDS: Record<string, () => Promise<{ define: (command: Command) => void }>> = {
   demo: () => import('./commands/demo.js'),
   replay: () => import('./commands/replay.js'),
+  connections: () => import('./commands/connections.js'),
   verify: () => import('./commands/verify.js'),
   audit: () => import('./commands/audit.js'),
   isn: () => import('./commands/isn.js'),

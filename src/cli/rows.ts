@@ -1,4 +1,5 @@
 // Rows for the command's output, in the format that it was asked for.
+import { keysOf, oneOf } from '../core/text.js';
 import { FORMATS } from '../io/formats.js';
 import { RowWriter } from '../io/row-writer.js';
 import type { Cell } from '../wire/columns.js';
@@ -13,11 +14,19 @@ export function rowWriter<Source extends Batch>(
   return new RowWriter(fields, format, out, styler(usesColour).bold);
 }
 
+/** What `--fields` names, if it was given. */
+export function chosenFields<List extends object>(
+  list: string | undefined,
+  fields: List,
+): (keyof List & string)[] | undefined {
+  return list?.split(',').map((name) => oneOf('field', name, keysOf(fields)));
+}
+
 /** The list of fields, for the end of a command's help. */
-export function fieldsHelp(fields: Fields<never>): string {
+export function fieldsHelp(fields: Fields<never>, title = 'Fields'): string {
   const rows = Object.entries(fields).map(([name, { help }]) => [name, help]);
   const widths = columnWidths(rows);
-  return `\nFields:\n${rows.map((row) => `  ${alignRow(row, widths, [])}`).join('\n')}`;
+  return `\n${title}:\n${rows.map((row) => `  ${alignRow(row, widths, [])}`).join('\n')}`;
 }
 
 export type Row = Record<string, Cell>;

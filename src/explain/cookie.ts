@@ -31,7 +31,7 @@ interface CookieQuestion {
   readonly counterOn: (kernel: Kernel) => number;
 }
 
-function mssTableOf({ profile }: Kernel, { src }: Tuple): readonly number[] {
+export function mssTableOf({ profile }: Kernel, { src }: Tuple): readonly number[] {
   return profile.cookieMssTable[familyOf(src)];
 }
 

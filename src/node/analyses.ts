@@ -1,6 +1,14 @@
-// replay, verify and audit for programs. The rows are those that the commands print.
+// replay, connections, verify and audit for programs. The rows are those that the commands print.
 import { AUDIT_READING, Auditor } from '../analysis/audit/auditor.js';
 import { AUDIT_FIELDS, type AuditRow } from '../analysis/audit/fields.js';
+import { CONNECTIONS_READING, Connections } from '../analysis/connections/connections.js';
+import {
+  ATTEMPT_FIELDS,
+  defaultFields,
+  type ConnectionRow,
+} from '../analysis/connections/fields.js';
+import { SERVER_FIELDS, type ServerRow } from '../analysis/connections/server-fields.js';
+import { Servers } from '../analysis/connections/servers.js';
 import {
   DEFAULT_PREDICTIONS,
   PREDICTIONS,
@@ -15,6 +23,7 @@ import { parseVerifyOptions, type VerifyOptions } from '../analysis/verify/optio
 import { Verifier } from '../analysis/verify/verifier.js';
 import { sayingOnce, type Reporter } from '../core/errors.js';
 import { keysOf, oneOf } from '../core/text.js';
+import { parsePrefixes } from '../inet/parse.js';
 import { parseTime } from '../inet/time.js';
 import { reportDoubts } from '../kernel/doubts.js';
 import type { HostConfig } from '../kernel/host-config.js';
@@ -59,17 +68,45 @@ export async function* replayFile(
     yield* rowsOf(fields, replayer.replay(batch)[0]);
 }
 
+export function connectionsFiles(
+  paths: string | readonly string[],
+  options?: InputOptions & { summary?: false },
+): AsyncGenerator<ConnectionRow>;
+export function connectionsFiles(
+  paths: string | readonly string[],
+  options: InputOptions & { summary: true },
+): AsyncGenerator<ServerRow>;
+export async function* connectionsFiles(
+  paths: string | readonly string[],
+  options: InputOptions & { summary?: boolean } = {},
+): AsyncGenerator<ConnectionRow | ServerRow> {
+  const [files, reporter] = [[paths].flat(), reporterFor(options)];
+  const connections = new Connections(files, reporter);
+  const batches = connections.read((path) =>
+    readPackets(path, { reporter, ...CONNECTIONS_READING, columns: options.columns }),
+  );
+  if (!options.summary) {
+    const fields = pickFields(ATTEMPT_FIELDS, defaultFields(files));
+    for await (const batch of batches) yield* rowsOf(fields, batch);
+    return;
+  }
+  const servers = new Servers();
+  for await (const batch of batches) servers.add(batch);
+  connections.noteDoubts();
+  for (const batch of servers.batches(reporter)) yield* rowsOf(SERVER_FIELDS, batch);
+}
+
 export async function* verifyFile(
   path: string,
   host: Host,
-  options: InputOptions & VerifyOptions & { acks?: boolean } = {},
+  options: InputOptions & VerifyOptions = {},
 ): AsyncGenerator<VerifyRow> {
   const reporter = reporterFor(options);
   const config = configOf(host, reporter);
   const verifier = new Verifier(config, parseVerifyOptions(config, options, reporter), reporter);
   for await (const batch of readPackets(path, {
     reporter,
-    segments: options.acks ? 'all' : 'handshakes',
+    segments: verifier.segments,
     columns: options.columns,
   })) {
     yield* rowsOf(VERIFY_FIELDS, verifier.push(batch));
@@ -79,10 +116,10 @@ export async function* verifyFile(
 
 export async function auditFiles(
   paths: readonly string[],
-  options: InputOptions = {},
+  options: InputOptions & Pick<VerifyOptions, 'addr'> = {},
 ): Promise<AuditRow[]> {
   const reporter = reporterFor(options);
-  const auditor = new Auditor(reporter);
+  const auditor = new Auditor(reporter, undefined, parsePrefixes(options.addr));
   for (const path of paths) {
     auditor.nextFile();
     for await (const batch of readPackets(path, {

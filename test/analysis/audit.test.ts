@@ -1,92 +1,18 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Auditor } from '../../src/analysis/audit/auditor.js';
-import { AUDIT_FIELDS } from '../../src/analysis/audit/fields.js';
 import { commonest, lastEquals, median, spread } from '../../src/analysis/audit/statistics.js';
 import { range } from '../../src/core/integers.js';
 import { SeededStream } from '../../src/core/seeded.js';
-import { RECORD_BYTES, writeRecord } from '../../src/inet/record.js';
 import { configureHost } from '../../src/kernel/host-config.js';
 import { Kernel } from '../../src/kernel/kernel.js';
 import { KERNEL_NAMES } from '../../src/kernel/histories/kernel-names.js';
 import { auditFiles } from '../../src/node/index.js';
-import { PacketBatch } from '../../src/wire/batch.js';
-import { rowsOf } from '../../src/wire/fields.js';
-import { KINDS } from '../../src/wire/kinds.js';
+import { audit, auditEach, auditWithin, connections } from '../support/audits.js';
 import { captureOf } from '../support/captures.js';
-import { secseq } from '../support/cli.js';
-import { BOOTS, fixture, listener, scratch } from '../support/files.js';
+import { rowsOf, secseq } from '../support/cli.js';
+import { BOOTS, fixture, scratch } from '../support/files.js';
 import { tools } from '../support/tools.js';
-
-/** 64 connections, at even or uneven times, from milliseconds to minutes apart. */
-function connections(
-  random,
-  generate,
-  { ports = 64, kind = 'syn', scales = [0.002, 0.05, 1, 30] } = {},
-) {
-  const [scale, isEven] = [random.pick(scales), random.chance(0.3)];
-  let seconds = 0;
-  return range(64).map((i) => {
-    seconds += scale * (isEven ? 1 : 0.1 + random.below(2000) / 1000);
-    const tuple = {
-      src: [192, 0, 2, 1],
-      sport: 40000 + (i % ports),
-      dst: [198, 51, 100, 7],
-      dport: 80,
-    };
-    const timeNs = 10n ** 18n + BigInt(Math.round(seconds * 1e6)) * 1000n;
-    const ack = random.uint32();
-    const seq = generate({ i, seconds, tuple, timeNs, ack });
-    return {
-      timeNs,
-      kind,
-      tuple,
-      seq: kind === 'request' ? seq : Math.floor(seq) >>> 0,
-      ack: kind === 'syn-ack' ? ack : 0,
-    };
-  });
-}
-
-function batchOf(packets) {
-  const batch = new PacketBatch(packets.length);
-  for (const { timeNs, kind, tuple, seq, ack } of packets) {
-    const row = batch.addBlankRows(1);
-    writeRecord(batch.tuples, row * RECORD_BYTES, tuple, 0);
-    batch.seconds[row] = Number(timeNs / 10n ** 9n);
-    batch.nanoseconds[row] = Number(timeNs % 10n ** 9n);
-    batch.kind[row] = KINDS.indexOf(kind);
-    batch.seq[row] = seq;
-    batch.ack[row] = ack;
-  }
-  return batch;
-}
-
-function auditWithin(limits, ...files) {
-  const reporter = listener();
-  const auditor = new Auditor(reporter, limits);
-  for (const packets of files) {
-    auditor.nextFile();
-    auditor.push(batchOf(packets));
-  }
-  const rows = Array.from(auditor.batches(), (batch) => rowsOf(AUDIT_FIELDS, batch)).flat();
-  return { rows, warnings: reporter.warnings };
-}
-
-const audit = (...files) => auditWithin({ senders: 1, samples: 512 }, ...files).rows[0];
-
-/** Audits many senders at once. Each is a list of packets, and gets an address of its own. */
-function auditEach(senders) {
-  const packets = senders.flatMap((each, i) =>
-    each.map((packet) => ({
-      ...packet,
-      tuple: { ...packet.tuple, src: [10, 0, i >> 8, i & 255] },
-    })),
-  );
-  const { rows } = auditWithin(undefined, packets);
-  expect(rows).toHaveLength(senders.length);
-  return rows;
-}
 
 const WEAK = {
   constant: [
@@ -222,7 +148,7 @@ describe('64 samples flag', () => {
       pattern: 'repeats',
       evidence: expect.stringMatching('reboot'),
     });
-    expect(audit(boot(), boot())).toMatchObject({
+    expect(audit(boot(), later)).toMatchObject({
       verdict: 'predictable',
       evidence: expect.stringMatching('another file'),
     });
@@ -300,6 +226,23 @@ test("a burst of 6.1's cookies looks like cookies, and its plain SYN-ACKs do not
   expect(await cookieLike(1)).toBe(0);
 });
 
+test.each([
+  ['4.10', (cookies) => expect.closeTo(cookies, -2)],
+  ['6.1', () => null],
+  ['6.12.122', () => null],
+])('cookie_like of a flood on %s is right, or null', async (kernel, expected) => {
+  const pcap = scratch();
+  const [{ cookies_sent }] = rowsOf([
+    'flood --rate 2000 --duration 2s --seed s --kernel',
+    kernel,
+    '--pcap',
+    [pcap],
+  ]);
+  expect(await auditFiles([pcap], { addr: ['198.51.100.7'] })).toMatchObject([
+    { role: 'server', cookie_like: expected(cookies_sent) },
+  ]);
+});
+
 test('none of 1,000 random or Linux senders is flagged', () => {
   const senders = range(1000).map((seed) => {
     const random = new SeededStream(String(seed), 'sound');
@@ -330,7 +273,10 @@ test('none of 1,000 random or Linux senders is flagged', () => {
             ),
       ],
     ]);
-    return connections(random, generate, { ports, kind });
+    const count = random.pick([40, 64, 64, 200]);
+    const anyPort = (tuple) => ({ ...tuple, sport: 1024 + random.below(60000) });
+    const spread = ports === 64 ? { tupleOf: random.pick([anyPort, undefined]) } : { ports };
+    return connections(random, generate, { count, kind, ...spread });
   });
   const rows = auditEach(senders);
   expect(rows.filter(({ verdict }) => verdict !== 'no-weakness-found')).toEqual([]);

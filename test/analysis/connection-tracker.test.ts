@@ -21,7 +21,9 @@ function track(packets, size) {
   const numbered = packets.map((packet, i) => ({ ...packet, frame: i + 1 }));
   return range(Math.ceil(packets.length / size)).flatMap((i) => {
     const batch = batchOf(numbered.slice(i * size, (i + 1) * size));
-    const columns = Object.entries(tracker.track(batch)).filter(([name]) => name !== 'slot');
+    const columns = Object.entries(tracker.track(batch)).filter(
+      ([name]) => !/^(sender|receiver|isFirst)$/.test(name),
+    );
     return range(batch.length).map((row) =>
       Object.fromEntries(
         columns

@@ -5,9 +5,18 @@ import { range } from '../../src/core/integers.js';
 import { Host } from '../../src/index.js';
 import { DEFAULT_TIME_NS } from '../../src/kernel/clock.js';
 import { readHostFile, verifyFile } from '../../src/node/index.js';
-import { captureOf, retimed } from '../support/captures.js';
+import { captureOf, recordOffsets, retimed } from '../support/captures.js';
 import { secseq } from '../support/cli.js';
-import { BOOTS, capturesOf, collect, fixture, recorded, scratch } from '../support/files.js';
+import {
+  BOOTS,
+  LIFECYCLES,
+  capturesOf,
+  collect,
+  fixture,
+  readLines,
+  recorded,
+  scratch,
+} from '../support/files.js';
 import { runTool, tools } from '../support/tools.js';
 
 const verify = (path, options, settings = {}) =>
@@ -114,6 +123,53 @@ describe.each(BOOTS)('%s', async (boot) => {
       );
     },
   );
+});
+
+describe.each(LIFECYCLES)('%s', async (boot) => {
+  const path = (file) => fixture('lifecycle', boot, file);
+  const host = await readHostFile(path('host.json'));
+  const lines = readLines(path('expected.jsonl'));
+
+  test.each([...new Set(lines.map(({ file }) => file))])(
+    '%s gets its recorded origins',
+    async (file) => {
+      const own = lines.filter((line) => line.file === file);
+      // The link delays a segment by up to 20 ms before it is stamped.
+      const rows = await verify(path(file), host, { tolerance: '30ms', exact: true });
+      expect(verdicts(rows)).toEqual(origins(own));
+      own.forEach(({ origin, fin_frame, first_frame }, i) => {
+        if (/time-wait|simultaneous/.test(origin))
+          expect(rows[i].reason).toMatch(new RegExp(`frame ${fin_frame ?? first_frame}$`));
+      });
+    },
+  );
+});
+
+describe('a takeover of TIME-WAIT', async () => {
+  const path = (file) => fixture('lifecycle/6.12.122-x86_64', file);
+  const host = await readHostFile(path('host.json'));
+  const capture = readFileSync(path('tw-syn-higher-seq.pcap'));
+  const offsets = recordOffsets(capture);
+  const seqAt = (frame) => offsets[frame - 1] + 16 + 14 + 20 + 4;
+  const last = async (bytes, options = host) => (await verify(scratch(bytes), options)).at(-1);
+
+  test('is a mismatch if it is one off, or on a kernel that makes none', async () => {
+    const [changed, seq] = [Buffer.from(capture), capture.readUInt32BE(seqAt(8))];
+    changed.writeUInt32BE(seq - 1, seqAt(8));
+    expect(await last(changed)).toMatchObject({ verdict: 'mismatch', expected: seq });
+    expect(await last(capture, { ...host, kernel: '6.1.176' })).toMatchObject({
+      verdict: 'mismatch',
+      reason: expect.stringContaining('time-wait-isn=continued'),
+    });
+  });
+
+  test('is unchecked without the old FIN', async () => {
+    const filtered = Buffer.concat([capture.subarray(0, offsets[2]), capture.subarray(offsets[6])]);
+    expect(await last(filtered)).toMatchObject({
+      verdict: 'unchecked',
+      reason: expect.stringContaining('old FIN'),
+    });
+  });
 });
 
 describe('reasons', async () => {

@@ -77,7 +77,7 @@ test('every command has an example in its help', () => {
   ]
     .map(([, name]) => name)
     .filter((name) => name !== 'help');
-  expect(commands).toHaveLength(19);
+  expect(commands).toHaveLength(20);
   for (const name of [...commands, 'cookie make', 'cookie check'])
     expect(secseq(`${name} --help`).stdout).toContain(`Example:\n  secseq ${name}`);
 });

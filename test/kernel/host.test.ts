@@ -22,6 +22,7 @@ test('the public API is exactly this', () => {
   ]);
   expect(Object.keys(node).sort()).toEqual([
     'auditFiles',
+    'connectionsFiles',
     'readHostFile',
     'replayFile',
     'verifyFile',

@@ -36,7 +36,10 @@ export const AUDIT_FIELDS = {
   src: address("the sender's address", SRC_AT, ({ records }) => records),
   role: text('client or server', ({ roles }) => roles),
   proto: text('tcp or dccp', ({ protos }) => protos),
-  samples: integer('its connections, without retransmissions', ({ connections }) => connections),
+  samples: integer(
+    'its connections, without retransmissions or copies',
+    ({ connections }) => connections,
+  ),
   verdict: ofFinding('predictable, weak, no-weakness-found or too-few-samples', 'verdict'),
   pattern: ofFinding('the weakness that was found, such as fixed-step', 'pattern'),
   predicted: ofFinding('the share of the second half that the first half predicts', 'predicted'),
@@ -45,7 +48,10 @@ export const AUDIT_FIELDS = {
     integer("the usual step between a client's source ports", ({ portSteps }) => portSteps),
   ),
   cookie_like: orNull(
-    integer("a server's SYN-ACKs that look like cookies", ({ cookieLike }) => cookieLike),
+    integer(
+      "a server's SYN-ACKs that look like cookies, if it shows",
+      ({ cookieLike }) => cookieLike,
+    ),
   ),
   evidence: ofFinding('what was found, or what was tried', 'evidence'),
 } satisfies Fields<AuditBatch>;

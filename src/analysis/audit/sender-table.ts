@@ -1,9 +1,10 @@
 // What audit keeps of all senders, within fixed limits. Past them, the least promising give way.
 import { grouped, plural } from '../../core/text.js';
 import { stir } from '../../inet/address.js';
+import { SRC_AT } from '../../inet/record.js';
+import { AddressIndex, NO_ENTRY } from '../address-index.js';
 import { isWeakness, judge } from './findings.js';
 import { NO_SAMPLE, SampleStore, type Arrivals } from './sample-store.js';
-import { NO_SENDER, SenderIndex } from './sender-index.js';
 import { Sender } from './sender.js';
 import { MAX_SAMPLES } from './statistics.js';
 
@@ -30,8 +31,9 @@ class BloomFilter {
 const MARK = { mayHaveReturned: 1, showedWeakness: 2 };
 
 export class SenderTable {
-  readonly index: SenderIndex;
-  private readonly store: SampleStore;
+  /** A sender is an address and a kind of packet. */
+  readonly index: AddressIndex;
+  readonly store: SampleStore;
   private readonly sampleCount: Uint16Array;
   private readonly lastSample: Int32Array;
   private readonly marks: Uint8Array;
@@ -42,7 +44,7 @@ export class SenderTable {
   private possibleReturns = 0;
 
   constructor(private readonly limits: Limits) {
-    this.index = new SenderIndex(limits.senders);
+    this.index = new AddressIndex(limits.senders, SRC_AT);
     this.store = new SampleStore(limits.samples);
     this.sampleCount = new Uint16Array(limits.senders + 1);
     this.lastSample = new Int32Array(limits.senders + 1);
@@ -57,11 +59,11 @@ export class SenderTable {
       store.write(NO_SAMPLE, arrivals, row);
       return this.sender(id).count(NO_SAMPLE);
     }
-    if (store.size === limits.samples || (id === NO_SENDER && index.size === limits.senders)) {
+    if (store.size === limits.samples || (id === NO_ENTRY && index.size === limits.senders)) {
       this.makeRoom();
       id = index.find(kind, arrivals.tuples, row);
     }
-    if (id === NO_SENDER) id = this.admit();
+    if (id === NO_ENTRY) id = this.admit();
     lastSample[id] = store.allocate(lastSample[id]);
     store.write(lastSample[id], arrivals, row);
     if (++this.sampleCount[id] === MAX_SAMPLES) this.complete.set(lastSample[id], this.sender(id));
@@ -71,8 +73,13 @@ export class SenderTable {
     const last = this.lastSample[id];
     return (
       this.complete.get(last) ??
-      new Sender(this.index.kind[id], this.store, last, this.sampleCount[id])
+      new Sender(this.index.tag(id), this.store, last, this.sampleCount[id])
     );
+  }
+
+  /** Makes the next senders quicker to read. */
+  preload(first: number, count: number): void {
+    this.store.preload(this.lastSample.slice(first, Math.min(first + count, this.index.size + 1)));
   }
 
   mayHaveReturned(id: number): boolean {
@@ -89,7 +96,7 @@ export class SenderTable {
     return (
       `audit keeps ${grouped(limits.senders)} senders and ${grouped(limits.samples)} samples at most, so it left out ${leftOut}, those with the fewest samples first` +
       (partial > 0 ? `; ${plural(partial, 'row')} may lack a sender's earlier connections` : '') +
-      '; split the input by source address to audit them all'
+      '; take a part of the addresses at a time with --addr to audit them all'
     );
   }
 

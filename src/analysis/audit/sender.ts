@@ -1,14 +1,19 @@
 // One sender in one role, made from its samples when it is judged or has all that are kept.
 import type { Proto } from '../../inet/address.js';
+import { range } from '../../core/integers.js';
 import { isDccp, isFromServer, type KindCode } from '../../wire/kinds.js';
 import { CookieSigns } from './cookie-signs.js';
+import { coincide } from './copies.js';
 import { independentSamples } from './reuse.js';
-import type { SampleStore } from './sample-store.js';
-import { Series } from './series.js';
-import { commonest, consecutive, lastEquals } from './statistics.js';
+import { NO_SAMPLE, type SampleStore } from './sample-store.js';
+import { Series, type Connections } from './series.js';
+import { MAX_SAMPLES, commonest, consecutive, lastEquals, mapped } from './statistics.js';
 
 /** No sample's index comes right after this. */
 const NO_REPEAT = -2;
+
+/** Linux waits at most 120 s between tries. After that, the same ISN is a new connection's. */
+export const LONGEST_BACKOFF_SECONDS = 125;
 
 export class Sender {
   readonly role: 'client' | 'server';
@@ -21,19 +26,47 @@ export class Sender {
   private lastRepeated = NO_REPEAT;
   private file = 0;
   private connectionsBeforeFile = 0;
-  private readonly isns: number[];
+  readonly isns: readonly number[];
+  private keptSamples: number[] | undefined;
 
   constructor(
     kind: KindCode,
     private readonly store: SampleStore,
     private readonly lastSample: number,
-    readonly sampleCount: number,
+    private readonly storedSamples: number,
   ) {
     this.role = isFromServer(kind) ? 'server' : 'client';
     this.proto = isDccp(kind) ? 'dccp' : 'tcp';
-    const samples = store.chain(lastSample, sampleCount);
-    this.isns = samples.map(store.isn);
+    const { samples } = this;
+    this.isns = mapped(samples, store.isn);
     for (const sample of samples) this.count(sample);
+    // Thousands of senders may be kept as objects.
+    if (storedSamples === MAX_SAMPLES) this.keptSamples = undefined;
+  }
+
+  get sampleCount(): number {
+    return this.isns.length;
+  }
+
+  /** In a very large input, a copy or a retransmission may come after its first was forgotten. */
+  private get samples(): number[] {
+    if (this.keptSamples) return this.keptSamples;
+    const { store } = this;
+    const all = store.chain(this.lastSample, this.storedSamples);
+    const equals = lastEquals(mapped(all, store.isn));
+    const isNew = (sample: number, i: number): boolean =>
+      equals[i] < 0 || !this.isSamePacket(all[equals[i]], sample);
+    return (this.keptSamples = equals.every((index) => index < 0) ? all : all.filter(isNew));
+  }
+
+  /** Of two samples with one ISN. */
+  private isSamePacket(earlier: number, later: number): boolean {
+    const { store } = this;
+    if (store.tuple(earlier) !== store.tuple(later) || store.ack[earlier] !== store.ack[later])
+      return false;
+    const [then, now] = [store.seconds(earlier), store.seconds(later)];
+    if (store.file[earlier] !== store.file[later]) return coincide(then, now);
+    return store.mayHoldRetransmissions && now - then <= LONGEST_BACKOFF_SECONDS;
   }
 
   /** Every connection counts here, even one that comes too late to be a sample. */
@@ -43,6 +76,7 @@ export class Sender {
     this.file = store.file[sample];
     const first = this.isns.indexOf(store.isn(sample));
     const isRepeat = first >= 0 && first < this.connections;
+    if (isRepeat && sample === NO_SAMPLE && this.isSamePacket(this.samples[first], sample)) return;
     if (isRepeat) {
       repeats.count++;
       if (first === this.lastRepeated + 1) repeats.inOrder++;
@@ -58,25 +92,24 @@ export class Sender {
       );
   }
 
-  /** NaN unless this is a TCP server. */
+  /** NaN unless this is a TCP server, and its SYN-ACKs can tell. */
   get cookieLike(): number {
-    return this.role === 'server' && this.proto === 'tcp' ? (this.cookieSigns?.count ?? 0) : NaN;
+    return this.cookieSigns?.countAmong(this.connections) ?? NaN;
   }
 
   /** The step that most of a client's source ports take from the one before, or else NaN. */
   get portStep(): number {
     const { store, sampleCount } = this;
     if (this.role === 'server' || sampleCount <= 3) return NaN;
-    const ports = store.chain(this.lastSample, sampleCount).map(store.port);
+    const ports = mapped(this.samples, store.port);
     const { value, count } = commonest(consecutive(ports, (earlier, later) => later - earlier));
     return count >= Math.max(3, sampleCount / 2) ? value : NaN;
   }
 
   /** The samples that say something of the generator, and how many tuples there are among all. */
   independentSamples(): { series: Series; tuples: number } {
-    const { store, role, proto } = this;
+    const { store, role, proto, samples, isns } = this;
     const { seconds, nanoseconds } = store;
-    const samples = store.chain(this.lastSample, this.sampleCount);
     const start = samples.find((sample) => !Number.isNaN(seconds(sample))) ?? samples[0];
     const times = [];
     for (const sample of samples) {
@@ -84,8 +117,12 @@ export class Sender {
         (seconds(sample) - seconds(start)) * 1e9 + (nanoseconds(sample) - nanoseconds(start));
       times.push(ns / 1e9 || 0);
     }
-    const all = new Series(this.isns, times);
-    const lastUses = lastEquals(samples.map(store.tuple));
+    const lastUses = lastEquals(mapped(samples, store.tuple));
+    const connections: Connections = {
+      stepOnTuple: (i) => (lastUses[i] < 0 ? NaN : (isns[i] - isns[lastUses[i]]) | 0),
+      writeTuple: (i, words) => store.writeTuple(samples[i], words),
+    };
+    const all = new Series(isns, times, range(samples.length), connections);
     const tuples = lastUses.filter((index) => index < 0).length;
     if (tuples === samples.length) return { series: all, tuples };
 

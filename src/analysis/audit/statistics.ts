@@ -5,6 +5,13 @@ export const MAX_SAMPLES = 512;
 
 export const wrapped = (difference: number): number => signedMod(difference, 2 ** 32);
 
+/** For 32-bit integers. Array's own `map` makes another kind of array once V8 has compiled it. */
+export function mapped(items: readonly number[], change: (item: number) => number): number[] {
+  const results = [];
+  for (let i = 0; i < items.length; i++) results.push(change(items[i]));
+  return results;
+}
+
 export function consecutive<T, Result>(
   items: readonly T[],
   combine: (earlier: T, later: T) => Result,

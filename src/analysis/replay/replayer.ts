@@ -6,14 +6,14 @@ import { Kernel } from '../../kernel/kernel.js';
 import type { PacketBatch } from '../../wire/batch.js';
 import { KindCode } from '../../wire/kinds.js';
 import type { WithPackets } from '../../wire/packet-fields.js';
-import { ConnectionTracker } from '../connection-tracker.js';
-import { Predictions, Predictor, type Tracked } from '../predictions.js';
+import { ConnectionTracker, type History } from '../connection-tracker.js';
+import { Predictions, Predictor } from '../predictions.js';
 
 /** A batch as one kernel sees it. Nothing is computed until a field asks for it. */
 export interface Replayed extends WithPackets {
   readonly kernel: string;
   readonly model: Predictions;
-  readonly track: () => Tracked;
+  readonly track: () => History;
 }
 
 function timesOf(packets: PacketBatch, otherwise: Instant): Instants {
@@ -54,8 +54,8 @@ export class Replayer {
 
   /** One for each kernel. */
   replay(packets: PacketBatch): Replayed[] {
-    let tracked: Tracked | undefined;
-    const track = (): Tracked => (tracked ??= this.track(packets));
+    let tracked: History | undefined;
+    const track = (): History => (tracked ??= this.track(packets));
     return this.predictors.map((predictor) => {
       const { profile, defaultTimeNs } = predictor.kernel;
       const times = timesOf(packets, instantOf(this.timeNs ?? defaultTimeNs));
@@ -64,7 +64,7 @@ export class Replayer {
     });
   }
 
-  private track(packets: PacketBatch): Tracked {
+  private track(packets: PacketBatch): History {
     const { kind, seq, options, length } = packets;
     for (let row = 0; row < length; row++) {
       const rowKind: KindCode = kind[row];
@@ -74,7 +74,6 @@ export class Replayer {
       );
       break;
     }
-    const tracker = (this.tracker ??= new ConnectionTracker());
-    return { history: tracker.track(packets), clientFirst: tracker.clientFirst };
+    return (this.tracker ??= new ConnectionTracker()).track(packets);
   }
 }

@@ -4,11 +4,7 @@ import { cookie_v4_check } from '../../kernel/cookie-exchange.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import type { PacketBatch } from '../../wire/batch.js';
 import type { Candidate } from './cookie-minutes.js';
-
-interface AckVerdict {
-  readonly verdict: 'accepted' | 'refused' | 'unchecked';
-  readonly reason: string | null;
-}
+import { judgement, type Judgement } from './judgement.js';
 
 function offBy(what: string, error: number): string[] {
   return error === 0 ? [] : [`the ${what} number is off by ${error > 0 ? '+' : ''}${error}`];
@@ -21,7 +17,7 @@ export function judgeAck(
   row: number,
   sent: Candidate,
   counters: readonly number[],
-): AckVerdict {
+): Judgement {
   const echo = {
     cookie: TCP_SPACE.add(ack[row], -1),
     clientIsn: TCP_SPACE.add(seq[row], -1),
@@ -31,10 +27,7 @@ export function judgeAck(
     cookie_v4_check(kernel, sent.tuple, echo, counter),
   );
   if (judged.outcome !== ifLater.outcome) {
-    return {
-      verdict: 'unchecked',
-      reason: 'without a clock it is unknown whether the cookie had expired',
-    };
+    return judgement('unchecked', 'without a clock it is unknown whether the cookie had expired');
   }
   const errors = [
     ...offBy('acknowledgement', TCP_SPACE.ahead(echo.cookie, sent.cookie)),
@@ -44,19 +37,16 @@ export function judgeAck(
   const refusing = [tcp_timestamps, tcp_sack, tcp_window_scaling];
   if (kernel.profile.cookieEcn) refusing.push(tcp_ecn);
   if (judged.outcome === 'accepted' && Number.isNaN(options.sack[row]) && refusing.includes(0))
-    return {
-      verdict: 'unchecked',
-      reason: "a sysctl may refuse this ACK's timestamp, which the input lacks",
-    };
+    return judgement(
+      'unchecked',
+      "a sysctl may refuse this ACK's timestamp, which the input lacks",
+    );
   if (judged.outcome === 'accepted') {
-    return {
-      verdict: 'accepted',
-      reason: errors ? `${errors} but it still decodes: to MSS ${judged.mss}` : null,
-    };
+    return judgement(
+      'accepted',
+      errors ? `${errors} but it still decodes: to MSS ${judged.mss}` : null,
+    );
   }
-  if (judged.outcome === 'forged' && errors) return { verdict: 'refused', reason: errors };
-  return {
-    verdict: 'refused',
-    reason: errors ? `${judged.reason}; also ${errors}` : judged.reason,
-  };
+  if (judged.outcome === 'forged' && errors) return judgement('refused', errors);
+  return judgement('refused', errors ? `${judged.reason}; also ${errors}` : judged.reason);
 }

@@ -1,11 +1,15 @@
 // A capture made on another machine has another clock. This finds and follows the difference.
 import { signedMod } from '../../core/integers.js';
 import { fingerprint, type Proto, type Tuple } from '../../inet/address.js';
+import { SECOND } from '../../inet/time.js';
 import { clockPeriod } from '../../net/secure-seq.js';
 
 const VOTERS = 64;
 /** Random lags, as a wrong secret gives, agree this often about once in a million captures. */
 const QUORUM = 4;
+
+/** Two crystals drift apart by less than this share of the time. NTP steers by half as much. */
+export const MAX_DRIFT = 1e-3;
 
 export interface Vote {
   readonly proto: Proto;
@@ -18,6 +22,7 @@ export class ClockOffset {
   adoptedNs: number | null = null;
   isSettled: boolean;
   private currentNs = 0;
+  private followedSince: number | undefined;
   private knownModulo = Infinity;
   private readonly votes: Vote[] = [];
 
@@ -55,6 +60,11 @@ export class ClockOffset {
     }
   }
 
+  /** Whether the first packets agree with the clock as it is. */
+  get isBorneOut(): boolean {
+    return this.supportFor(0, Infinity).count >= QUORUM;
+  }
+
   /** How many distinct tuples agree with an offset, and their summed distance from it. */
   private supportFor(offset: number, modulo: number): { count: number; error: number } {
     const distance = ({ proto, lag }: Vote): number =>
@@ -79,8 +89,12 @@ export class ClockOffset {
     return this.admits(this.residual(proto, lag));
   }
 
-  /** Two crystals drift apart: move a little towards each packet that fits. */
-  follow(residual: number): void {
-    if (this.adoptedNs !== null) this.currentNs += Math.round(residual / 4);
+  /** Moves a little towards each packet that fits, but no faster than clocks drift apart. */
+  follow(residual: number, seconds: number): void {
+    if (this.adoptedNs === null) return;
+    this.followedSince ??= seconds;
+    const reach = this.toleranceNs + MAX_DRIFT * SECOND * Math.abs(seconds - this.followedSince);
+    const moved = this.currentNs + Math.round(residual / 4);
+    if (Math.abs(moved - this.adoptedNs) <= reach) this.currentNs = moved;
   }
 }

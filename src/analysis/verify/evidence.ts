@@ -1,14 +1,14 @@
 // The first look at a batch: what came before each packet, and what the model expects of it. No
 // verdict is reached here.
-import { inPrefix, type Prefix } from '../../inet/address.js';
 import { instantAt, instantOf, shifted, type Instants } from '../../inet/instant.js';
-import { DST_AT, RECORD_BYTES, SRC_AT, readAddress } from '../../inet/record.js';
+import { DST_AT, SRC_AT, isAmong } from '../../inet/record.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import { clockLag } from '../../net/secure-seq.js';
 import type { PacketBatch } from '../../wire/batch.js';
 import { carriesIsn } from '../../wire/kinds.js';
 import { ConnectionTracker } from '../connection-tracker.js';
 import { Predictions, Predictor } from '../predictions.js';
+import type { VerifierSettings } from './options.js';
 import { PendingPackets, type Evidence } from './pending.js';
 
 export class EvidenceGatherer {
@@ -17,8 +17,7 @@ export class EvidenceGatherer {
 
   constructor(
     kernel: Kernel,
-    private readonly senders: readonly Prefix[],
-    private readonly clockOffsetNs: bigint,
+    private readonly settings: VerifierSettings,
   ) {
     this.predictor = new Predictor(kernel);
   }
@@ -37,8 +36,9 @@ export class EvidenceGatherer {
   private senderTimes(packets: PacketBatch): Instants {
     const { seconds, nanoseconds } = packets;
     const captured = { seconds, nanoseconds };
-    if (this.clockOffsetNs === 0n) return captured;
-    const correction = instantOf(-this.clockOffsetNs);
+    const { clockOffsetNs } = this.settings;
+    if (clockOffsetNs === 'auto' || clockOffsetNs === 0n) return captured;
+    const correction = instantOf(-clockOffsetNs);
     const times = { seconds: packets.newColumn(), nanoseconds: packets.newColumn() };
     for (let row = 0; row < packets.length; row++) {
       const time = shifted(instantAt(captured, row), correction.nanoseconds);
@@ -58,22 +58,24 @@ export class EvidenceGatherer {
   }
 
   private judgedRows(packets: PacketBatch, evidence: Evidence): number[] {
-    const rows: number[] = [];
+    const rows = new Array<number>(packets.length);
+    let count = 0;
     for (let row = 0; row < packets.length; row++)
-      if (this.isJudged(packets, evidence, row)) rows.push(row);
+      if (this.isJudged(packets, evidence, row)) rows[count++] = row;
+    rows.length = count;
     return rows;
   }
 
   /** Of the ACKs, only the first to answer a SYN-ACK counts, and it is the receiver that matters. */
   private isJudged({ kind, tuples }: PacketBatch, evidence: Evidence, row: number): boolean {
+    const { senders, judgesAcks } = this.settings;
     const isAck = !carriesIsn(kind[row]);
+    if (isAck && !judgesAcks) return false;
     if (
       isAck &&
       Number.isNaN(evidence.synAckSeq[row] + evidence.lastClientIsn[row] + evidence.seconds[row])
     )
       return false;
-    if (this.senders.length === 0) return true;
-    const host = readAddress(tuples, row * RECORD_BYTES, isAck ? DST_AT : SRC_AT);
-    return this.senders.some((prefix) => inPrefix(host, prefix));
+    return isAmong(tuples, row, isAck ? DST_AT : SRC_AT, senders);
   }
 }

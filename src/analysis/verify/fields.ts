@@ -10,6 +10,8 @@ export const VERDICTS = [
   'unchecked',
   'accepted',
   'refused',
+  'time-wait',
+  'simultaneous',
 ] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
@@ -18,6 +20,7 @@ export interface Verified extends WithPackets {
   readonly verdict: Float64Array;
   readonly reason: readonly (string | null)[];
   readonly lagNs: Float64Array;
+  readonly expected: Float64Array;
 }
 
 export const VERIFY_FIELDS = {
@@ -30,6 +33,9 @@ export const VERIFY_FIELDS = {
   reason: text('why, or what else is wrong with the packet', ({ reason }: Verified) => reason),
   lag_ns: orNull(
     integer('how long before its capture an ISN was made', ({ lagNs }: Verified) => lagNs),
+  ),
+  expected: orNull(
+    integer("for a mismatch, the host's own number", ({ expected }: Verified) => expected),
   ),
 } satisfies Fields<Verified>;
 

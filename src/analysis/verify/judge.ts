@@ -1,43 +1,30 @@
 // Reaches the verdict on one packet. docs/model.md states the rule.
-import { MissingError, missingFor, unlessMissing, type Reporter } from '../../core/errors.js';
+import { MissingError, missingFor, type Reporter } from '../../core/errors.js';
 import { familyOf, type Family, type Proto, type Tuple } from '../../inet/address.js';
+import { alwaysSendsCookies } from '../../kernel/cookie-exchange.js';
 import type { Kernel } from '../../kernel/kernel.js';
-import { clockLag } from '../../net/secure-seq.js';
 import { KindCode } from '../../wire/kinds.js';
 import { judgeAck } from './acks.js';
-import type { ClockOffset, Vote } from './clock-offset.js';
-import {
-  CounterSearch,
-  readByClock,
-  searchCounters,
-  type Candidate,
-  type Reading,
-} from './cookie-minutes.js';
-import type { Verdict } from './fields.js';
-import { Diagnosis, type Theory } from './mistakes.js';
+import type { ClockOffset } from './clock-offset.js';
+import type { Candidate, Reading } from './cookie-minutes.js';
+import { CookieReader } from './cookie-reader.js';
+import { Diagnosis } from './diagnosis.js';
+import { PLAIN, judgement, mismatch, type Judgement } from './judgement.js';
+import { Mismatches } from './mismatches.js';
+import type { VerifierSettings } from './options.js';
 import type { PendingPackets } from './pending.js';
 import { Remarks } from './remarks.js';
+import { judgeNearTakeover, pastTakeover, takesOver } from './takeovers.js';
 
-interface Judgement {
-  readonly verdict: Verdict;
-  readonly reason: string | null;
-  readonly lagNs?: number;
-}
-
-const unchecked = (reason: string): Judgement => ({ verdict: 'unchecked', reason });
-
-/** The lag that a packet's number implies under a theory. Null if that cannot be known. */
-function voteOf({ kernel, bendTuple }: Theory, pending: PendingPackets, row: number): Vote | null {
-  const { packets } = pending;
-  const [proto, tuple, time] = [packets.proto(row), packets.tuple(row), pending.time(row)];
-  const isn = unlessMissing(() => kernel.isn(proto, bendTuple?.(tuple) ?? tuple, time));
-  return isn === null ? null : { proto, tuple, lag: clockLag(proto, packets.seq[row], isn, time) };
-}
+const unchecked = (reason: string): Judgement => judgement('unchecked', reason);
 
 export class Judge {
   readonly remarks: Remarks;
-  readonly search: CounterSearch;
+  readonly cookies: CookieReader;
   readonly diagnosis: Diagnosis;
+  readonly mismatches: Mismatches;
+  /** That of the last `isn`. */
+  lagNs = NaN;
   /** What the host lacks for each protocol's ISNs and for each family's cookies, if anything. */
   private readonly lacks: Record<Proto | Family, string | null>;
   /** The verdict for want of each thing that the user has been warned of. */
@@ -46,12 +33,9 @@ export class Judge {
   constructor(
     private readonly kernel: Kernel,
     private readonly offset: ClockOffset,
-    private readonly toleranceNs: number,
+    private readonly settings: VerifierSettings,
     private readonly reporter: Reporter,
   ) {
-    this.remarks = new Remarks(kernel, toleranceNs);
-    this.search = new CounterSearch(kernel);
-    this.diagnosis = new Diagnosis(kernel, toleranceNs);
     const secret = missingFor(() => kernel.secret('net_secret'));
     this.lacks = {
       tcp: secret,
@@ -59,12 +43,40 @@ export class Judge {
       4: missingFor(() => kernel.cookieKeys(4)),
       6: missingFor(() => kernel.cookieKeys(6)),
     };
+    const { toleranceNs, clockOffsetNs, expect } = settings;
+    // With no ISNs to show a clock offset, the cookies must.
+    const hasNoIsns = expect === 'cookie' || secret !== null || alwaysSendsCookies(kernel.config);
+    const cookies = new CookieReader(
+      kernel,
+      offset,
+      toleranceNs,
+      hasNoIsns && clockOffsetNs === 'auto',
+    );
+    this.cookies = cookies;
+    this.remarks = new Remarks(kernel, settings, reporter);
+    this.diagnosis = new Diagnosis(
+      { kernel, toleranceNs, trustsClock: () => cookies.trustsClock, searches: new Map() },
+      offset,
+    );
+    this.mismatches = new Mismatches(kernel, offset, cookies, this.diagnosis);
   }
 
-  /** Shows the counter search a packet that is no ISN. */
+  get canPredictIsns(): boolean {
+    return this.lacks.tcp === null;
+  }
+
+  get hasOnlyCookieSecrets(): boolean {
+    return !this.canPredictIsns && (this.lacks[4] === null || this.lacks[6] === null);
+  }
+
+  /** Shows the cookie reader a packet that is no ISN. */
   learnCounter(pending: PendingPackets, row: number): void {
-    const candidate = this.trustsClock || pending.isRepeat(row) ? null : pending.candidate(row);
-    if (candidate && !this.cookiesLack(candidate.tuple)) this.search.observe(candidate);
+    const { cookies } = this;
+    const candidate = cookies.wantsToLearn && !pending.isRepeat(row) && pending.candidate(row);
+    if (!candidate || this.cookiesLack(candidate.tuple)) return;
+    if (cookies.trustsClock && this.remarks.cookieFollowsClock(pending, row))
+      cookies.confirmClock();
+    else cookies.learn(candidate);
   }
 
   /** Null for an ACK that answers no cookie. */
@@ -74,20 +86,12 @@ export class Judge {
       : this.judgeHandshake(pending, row);
   }
 
-  /** An offset found from TCP is ambiguous by minutes, so the host's clock is of no use. */
-  private get trustsClock(): boolean {
-    return this.kernel.config.clock !== null && this.offset.adoptedNs === null;
-  }
-
   private cookiesLack({ src }: Tuple): string | null {
     return this.lacks[familyOf(src)];
   }
 
   private readCookie(candidate: Candidate): Reading | null {
-    if (this.cookiesLack(candidate.tuple)) return null;
-    return this.trustsClock
-      ? readByClock(this.kernel, candidate, this.toleranceNs)
-      : this.search.read(candidate);
+    return this.cookiesLack(candidate.tuple) ? null : this.cookies.read(candidate);
   }
 
   private judgeHandshake(pending: PendingPackets, row: number): Judgement {
@@ -98,18 +102,68 @@ export class Judge {
     // cookie passes for an ISN 300 times as often as an ISN passes for a cookie.
     const candidate = pending.candidate(row);
     const reading = candidate && this.readCookie(candidate);
-    if (reading)
-      return {
-        verdict: 'cookie',
-        reason: this.remarks.on(pending, row, reading, this.trustsClock),
-      };
-    if (pending.isRepeat(row))
-      return { verdict: 'retransmit', reason: `repeats frame ${evidence.repeatedFrame[row]}` };
+    if (reading) {
+      this.diagnosis.noteCookie(candidate, reading.counter);
+      return this.judgeMatch(pending, row, PLAIN.cookie, reading);
+    }
+    if (pending.isRepeat(row) && this.expectationFor(pending, row) !== 'cookie')
+      return judgement('retransmit', `repeats frame ${evidence.repeatedFrame[row]}`);
+    if (!Number.isNaN(evidence.ownSynFrame[row])) {
+      const origin = `repeats its sender's SYN in frame ${evidence.ownSynFrame[row]}`;
+      return this.judgeMatch(pending, row, judgement('simultaneous', origin), null);
+    }
+    if (evidence.oldFinFrame[row] > 0 && pastTakeover(pending, row) === 0)
+      return this.judgeTakeover(pending, row);
     if (!pending.hasTime(row)) return unchecked('the input has no time');
     const lagNs = this.offset.residual(packets.proto(row), evidence.lag[row]);
     if (!this.offset.admits(lagNs)) return this.judgeUnexplained(pending, row, candidate);
-    this.offset.follow(lagNs);
-    return { verdict: 'isn', reason: this.remarks.on(pending, row, null, this.trustsClock), lagNs };
+    this.offset.follow(lagNs, evidence.seconds[row]);
+    this.lagNs = lagNs;
+    return this.judgeMatch(pending, row, PLAIN.isn, null);
+  }
+
+  private expectationFor(pending: PendingPackets, row: number): VerifierSettings['expect'] {
+    return pending.kind(row) === KindCode.SynAck ? this.settings.expect : null;
+  }
+
+  private judgeTakeover(pending: PendingPackets, row: number): Judgement {
+    const origin = `goes on from the FIN in frame ${pending.evidence.oldFinFrame[row]}`;
+    if (takesOver(this.kernel, pending, row))
+      return this.judgeMatch(pending, row, judgement('time-wait', origin), null);
+    return mismatch(
+      `${origin} as this kernel's listeners do not; would match with --behaviour time-wait-isn=continued`,
+      this.mismatches.expectedIsn(pending, row),
+    );
+  }
+
+  /** The number is one of the host's, but `--expect` or `--exact` may ask for more. */
+  private judgeMatch(
+    pending: PendingPackets,
+    row: number,
+    match: Judgement,
+    cookie: Reading | null,
+  ): Judgement {
+    if (match === PLAIN.isn || match === PLAIN.cookie) this.mismatches.hasGoodNumber = true;
+    const unexpected = pending.kind(row) === KindCode.SynAck && this.judgeKind(pending, row, match);
+    if (unexpected) return unexpected;
+    const remark = this.remarks.on(pending, row, cookie, this.cookies.trustsClock);
+    if (remark === null) return match;
+    if (!this.settings.isExact)
+      return judgement(match.verdict, match.reason ? `${match.reason}; ${remark}` : remark);
+    const expected = cookie ? this.mismatches.expectedCookie(pending, row, cookie.counter) : NaN;
+    return mismatch(remark, Number.isNaN(expected) ? pending.packets.seq[row] : expected);
+  }
+
+  /** Null unless a SYN-ACK is of the other kind than `--expect` names. */
+  private judgeKind(pending: PendingPackets, row: number, match: Judgement): Judgement | null {
+    const { mismatches } = this;
+    const { expect } = this.settings;
+    mismatches.lastSynAck = match.verdict === 'cookie' ? 'cookie' : 'isn';
+    if (expect === null || expect === mismatches.lastSynAck) return null;
+    if (expect === 'isn')
+      return mismatch('a cookie where an ISN is expected', mismatches.expectedIsn(pending, row));
+    const reason = `${match.reason ?? 'hash + clock'} where a cookie is expected`;
+    return mismatch(reason, mismatches.expectedCookie(pending, row));
   }
 
   /** It is a mismatch only if nothing that we lack could explain it. */
@@ -119,38 +173,27 @@ export class Judge {
     candidate: Candidate | null,
   ): Judgement {
     const { packets } = pending;
+    const expect = this.expectationFor(pending, row);
+    const mayBeIsn = expect !== 'cookie';
+    const cookiesAreOn = this.kernel.config.sysctl.tcp_syncookies !== 0;
     const mayBeCookie =
-      pending.kind(row) === KindCode.SynAck && this.kernel.config.sysctl.tcp_syncookies !== 0;
+      pending.kind(row) === KindCode.SynAck && (expect ? !mayBeIsn : cookiesAreOn);
     const missing =
-      this.lacks[packets.proto(row)] ?? (mayBeCookie ? this.cookiesLack(packets.tuple(row)) : null);
+      (mayBeIsn ? this.lacks[packets.proto(row)] : null) ??
+      (mayBeCookie ? this.cookiesLack(packets.tuple(row)) : null);
     if (missing) return this.uncheckedFor(missing);
     if (mayBeCookie && !candidate)
       return unchecked('not an ISN; to try it as a cookie needs its SYN');
-    if (candidate && this.search.isUnconfirmed(candidate))
+    const possibleCookie = mayBeCookie ? candidate : null;
+    const { trustsClock, search } = this.cookies;
+    if (possibleCookie && !trustsClock && search.isUnconfirmed(possibleCookie))
       return unchecked(
         'may be a cookie; without a clock that needs a second connection to confirm it',
       );
-    const voteUnder = (theory: Theory): Vote | null => voteOf(theory, pending, row);
-    const mistake = this.diagnosis.explain(
-      pending.kind(row),
-      (theory) => this.fitsTheory(theory, voteUnder(theory), candidate),
-      voteUnder,
+    return (
+      (mayBeIsn ? judgeNearTakeover(this.kernel, pending, row) : null) ??
+      this.mismatches.judge(pending, row, mayBeIsn, possibleCookie)
     );
-    const plain = mayBeCookie ? 'neither hash + clock nor a cookie' : 'not hash + clock';
-    return { verdict: 'mismatch', reason: mistake ?? plain };
-  }
-
-  private fitsTheory(theory: Theory, vote: Vote | null, candidate: Candidate | null): boolean {
-    if (vote && this.offset.fits(vote.proto, vote.lag)) return true;
-    if (!candidate) return false;
-    const bent = {
-      ...candidate,
-      tuple: theory.bendTuple?.(candidate.tuple) ?? candidate.tuple,
-      clientIsn: theory.omitsClientIsn ? 0 : candidate.clientIsn,
-    };
-    if (this.trustsClock && !theory.ignoresClock)
-      return readByClock(theory.kernel, bent, this.toleranceNs) !== null;
-    return searchCounters(theory.kernel, bent).length > 0;
   }
 
   private judgeAnswer(pending: PendingPackets, row: number): Judgement | null {
@@ -158,11 +201,8 @@ export class Judge {
     if (!this.readCookie(sent)) return null;
     if (Number.isNaN(pending.packets.seq[row] + pending.packets.ack[row]))
       return unchecked('the input lacks the raw numbers of this ACK (tcpdump needs -S -vv)');
-    const counters = this.trustsClock
-      ? [this.kernel.cookieTime.tcp_cookie_time(time)]
-      : this.search.bounds(time);
     try {
-      return judgeAck(this.kernel, pending.packets, row, sent, counters);
+      return judgeAck(this.kernel, pending.packets, row, sent, this.cookies.countersAt(time));
     } catch (error) {
       if (error instanceof MissingError) return this.uncheckedFor(error.missing);
       throw error;
@@ -170,11 +210,11 @@ export class Judge {
   }
 
   private uncheckedFor(missing: string): Judgement {
-    let judgement = this.gaps.get(missing);
-    if (!judgement) {
+    let found = this.gaps.get(missing);
+    if (!found) {
       this.reporter.warn(`the host has no ${missing}, so the packets that need it are unchecked`);
-      this.gaps.set(missing, (judgement = unchecked(`the host has no ${missing}`)));
+      this.gaps.set(missing, (found = unchecked(`the host has no ${missing}`)));
     }
-    return judgement;
+    return found;
   }
 }

@@ -1,8 +1,9 @@
 import type { Reporter } from '../../core/errors.js';
-import { parsePrefix } from '../../inet/parse.js';
+import { oneOf } from '../../core/text.js';
+import type { Prefix } from '../../inet/address.js';
+import { parsePrefixes } from '../../inet/parse.js';
 import { parseDuration, parseSignedDuration } from '../../inet/time.js';
 import type { HostConfig } from '../../kernel/host-config.js';
-import type { VerifierSettings } from './verifier.js';
 
 export interface VerifyOptions {
   /** Judge only these addresses or prefixes. Default: the host's `addresses`, or else all. */
@@ -11,6 +12,23 @@ export interface VerifyOptions {
   tolerance?: string;
   /** The capture's clock less the sender's, such as `-1.5s`. Default `auto`. */
   clockOffset?: string;
+  /** Also judge the ACK that answers each cookie. */
+  acks?: boolean;
+  /** Any other SYN-ACK is a mismatch. */
+  expect?: 'cookie' | 'isn';
+  /** A wrong MSS or TSval is a mismatch too. */
+  exact?: boolean;
+}
+
+export interface VerifierSettings {
+  /** Judge only these senders; all, if there are none. */
+  readonly senders: readonly Prefix[];
+  readonly toleranceNs: number;
+  /** The capture's clock less the sender's. */
+  readonly clockOffsetNs: bigint | 'auto';
+  readonly judgesAcks: boolean;
+  readonly expect: 'cookie' | 'isn' | null;
+  readonly isExact: boolean;
 }
 
 export function parseVerifyOptions(
@@ -18,8 +36,8 @@ export function parseVerifyOptions(
   options: VerifyOptions,
   reporter: Reporter,
 ): VerifierSettings {
-  const { addr, tolerance = '10ms', clockOffset = 'auto' } = options;
-  const senders = [addr ?? host.addresses].flat().map(parsePrefix);
+  const { addr, expect, tolerance = '10ms', clockOffset = 'auto' } = options;
+  const senders = parsePrefixes(addr ?? host.addresses);
   if (!addr && senders.length > 0)
     reporter.note(
       `judging only ${host.addresses.join(', ')}, which the host file gives as its own`,
@@ -30,5 +48,8 @@ export function parseVerifyOptions(
     clockOffsetNs: /^auto$/i.test(clockOffset)
       ? 'auto'
       : parseSignedDuration('the clock offset', clockOffset),
+    judgesAcks: Boolean(options.acks),
+    expect: expect === undefined ? null : oneOf('kind of SYN-ACK', expect, ['cookie', 'isn']),
+    isExact: Boolean(options.exact),
   };
 }

@@ -8,6 +8,7 @@ import { KindCode } from '../../wire/kinds.js';
 import { copyRows } from '../../wire/columns.js';
 import type { History } from '../connection-tracker.js';
 import type { Candidate } from './cookie-minutes.js';
+import type { Suspect } from './theory.js';
 
 /** NaN stands for what cannot be known. */
 export interface Evidence extends History {
@@ -65,14 +66,28 @@ export class PendingPackets {
     return synSeq[row] === clientIsn[row] && !Number.isNaN(synMss[row]);
   }
 
+  /** Whether a SYN-ACK acknowledges neither its tuple's last SYN nor Fast Open data in it. */
+  isStray(row: number): boolean {
+    const { synSeq, clientIsn } = this.evidence;
+    return (clientIsn[row] - synSeq[row]) >>> 0 > 0xffff;
+  }
+
   /** A SYN-ACK as a cookie, if enough is known of it. */
   candidate(row: number): Candidate | null {
+    if (Number.isNaN(this.evidence.clientIsn[row]) || !this.hasTime(row)) return null;
     const [cookie, clientIsn] = [this.packets.seq[row], this.evidence.clientIsn[row]];
-    if (Number.isNaN(clientIsn) || !this.hasTime(row)) return null;
     return { tuple: reversed(this.packets.tuple(row)), cookie, clientIsn, time: this.time(row) };
   }
 
-  /** The same for the SYN-ACK that an ACK answers. */
+  /** `candidate` is null unless it may be a cookie. */
+  suspect(row: number, mayBeIsn: boolean, candidate: Candidate | null): Suspect {
+    const { packets } = this;
+    const synMss = this.knowsOffer(row) ? this.evidence.synMss[row] : NaN;
+    const [proto, tuple, seq] = [packets.proto(row), packets.tuple(row), packets.seq[row]];
+    return { proto, tuple, seq, time: this.time(row), mayBeIsn, candidate, synMss };
+  }
+
+  /** As a cookie, the SYN-ACK that an ACK answers. */
   answered(row: number): Candidate {
     const { synAckSeq, lastClientIsn, sinceSynAck } = this.evidence;
     return {

@@ -1,6 +1,6 @@
 // What else is wrong with a packet whose sequence number is right.
-import { missingFor } from '../../core/errors.js';
-import { grouped } from '../../core/text.js';
+import { missingFor, type Reporter } from '../../core/errors.js';
+import { grouped, plural } from '../../core/text.js';
 import { shifted, type Instant } from '../../inet/instant.js';
 import { TCP_SPACE } from '../../inet/sequence.js';
 import { agreeTo, cookieMss } from '../../kernel/cookie-exchange.js';
@@ -8,8 +8,11 @@ import type { Kernel } from '../../kernel/kernel.js';
 import { optionBits, optionsFromBits } from '../../net/cookie-timestamp.js';
 import { ECN_SETUP } from '../../wire/tcp-flags.js';
 import { readAt, type Reading } from './cookie-minutes.js';
+import { ISN_PLUS_ONE } from './mistakes.js';
+import type { VerifierSettings } from './options.js';
 import type { PendingPackets } from './pending.js';
 import { RuleSearch } from './rule-search.js';
+import { TsvalPace } from './tsval-pace.js';
 
 function mssRemark(
   kernel: Kernel,
@@ -100,15 +103,26 @@ function withFix(remark: string, rules: string | null): string {
 export class Remarks {
   private count = 0;
   private hasWrongTsval = false;
+  /** SYN-ACKs that do not acknowledge the last SYN of their tuple. */
+  private strays = 0;
   /** The secret for want of which TSvals went unchecked. */
   private missing: string | null = null;
   private readonly mssRules: RuleSearch;
   private readonly tsvalRules: RuleSearch;
+  private readonly toleranceNs: number;
+  /** Only for `--exact`. */
+  private readonly paces: Record<'isn' | 'cookie', TsvalPace> | null;
+  private hasIsnPlusOne = false;
 
   constructor(
     private readonly kernel: Kernel,
-    private readonly toleranceNs: number,
+    { toleranceNs, isExact }: VerifierSettings,
+    private readonly reporter: Reporter,
   ) {
+    const paceOf = (isCookie: boolean): TsvalPace =>
+      new TsvalPace(kernel.tsvalsPerSecond(isCookie), isCookie ? 66 : 2, toleranceNs);
+    this.toleranceNs = toleranceNs;
+    this.paces = isExact ? { isn: paceOf(false), cookie: paceOf(true) } : null;
     this.mssRules = new RuleSearch(kernel.config, ['cookieMssTable']);
     this.tsvalRules = new RuleSearch(kernel.config, [
       'timestampOffset',
@@ -118,15 +132,23 @@ export class Remarks {
     ]);
   }
 
-  /** `cookie` is null for an ISN. If the sender's clock is unknown, TSval goes unchecked. */
+  cookieFollowsClock(pending: PendingPackets, row: number): boolean {
+    const reading = pending.packets.options.tsval[row] - this.offsetOf(pending, row, true);
+    return followsClock(this.kernel, true, reading, pending.time(row), this.toleranceNs);
+  }
+
+  /** `cookie` is null for an ISN. Without the sender's clock, only `--exact` checks a TSval. */
   on(
     pending: PendingPackets,
     row: number,
     cookie: Reading | null,
     knowsClock: boolean,
   ): string | null {
+    if (pending.isStray(row)) this.strays++;
     const mss = cookie && this.onMss(pending, row, cookie);
-    const tsval = knowsClock ? this.onTsval(pending, row, cookie !== null) : null;
+    const tsval = knowsClock
+      ? this.onTsval(pending, row, cookie !== null)
+      : this.onPace(pending, row, cookie !== null);
     if (mss === null && tsval === null) return null;
     this.count++;
     return mss !== null && tsval !== null ? `${mss}; ${tsval}` : (mss ?? tsval);
@@ -138,16 +160,25 @@ export class Remarks {
       this.missing === null ? '' : `, which went unchecked with no ${this.missing},`;
     return [
       this.count > 0 &&
-        `${grouped(this.count)} with a good sequence number have a remark in "reason"`,
+        `${grouped(this.count)} with a good sequence number ${this.paces ? 'have a wrong MSS or TSval' : 'have a remark in "reason"'}`,
+      this.strays > 0 &&
+        `${plural(this.strays, 'SYN-ACK')} with a good sequence number did not acknowledge the last SYN of the tuple: either the acknowledgement number is wrong, or it answers another SYN`,
+      this.hasIsnPlusOne &&
+        mss === null &&
+        `the cookies' MSS would match with ${ISN_PLUS_ONE.name}`,
       mss !== null && `the cookies' MSS would match with ${mss}`,
       tsval !== null && `the TSvals${unchecked} would match with ${tsval}`,
       this.hasWrongTsval &&
         tsval === null &&
-        'no other rule fits the TSvals with these secrets: the clock may be wrong, or a ts_secret wrong or missing',
+        'no other rule fits the TSvals with these secrets: the clock may be wrong (see --clock-offset), or a ts_secret wrong or missing',
     ].filter((line) => line !== false);
   }
 
   private onMss(pending: PendingPackets, row: number, { mss, counter }: Reading): string | null {
+    if (this.paces && !pending.knowsOffer(row))
+      this.reporter.warn(
+        "some cookies' SYNs are missing or cut short, so --exact cannot check their MSS or option bits",
+      );
     const remark = mssRemark(this.kernel, pending, row, mss);
     if (remark === null) return null;
     const candidate = pending.candidate(row);
@@ -155,17 +186,56 @@ export class Remarks {
       const reading = candidate && readAt(kernel, candidate, counter);
       return reading !== null && mssRemark(kernel, pending, row, reading.mss) === null;
     };
-    return withFix(remark, this.mssRules.explain('cookie', fits));
+    // One more in the cookie is the next entry of the table of sizes.
+    const ifPlusOne =
+      candidate &&
+      readAt(this.kernel, { ...candidate, clientIsn: candidate.clientIsn + 1 }, counter);
+    const isPlusOne =
+      ifPlusOne !== null && mssRemark(this.kernel, pending, row, ifPlusOne.mss) === null;
+    this.hasIsnPlusOne ||= isPlusOne;
+    return withFix(
+      remark,
+      this.mssRules.explain('cookie', fits) ?? (isPlusOne ? ISN_PLUS_ONE.name : null),
+    );
+  }
+
+  /** NaN if the host lacks its secret. */
+  private offsetOf({ evidence }: PendingPackets, row: number, isCookie: boolean): number {
+    return !isCookie || this.kernel.profile.cookieTimestamp.hasOffset ? evidence.tsOffset[row] : 0;
+  }
+
+  private noteMissingOffset(): void {
+    if (this.missing !== null) return;
+    this.missing = missingFor(() => this.kernel.hashSetup('tsOffset'));
+    if (this.paces)
+      this.reporter.warn(
+        `the host has no ${this.missing}, so --exact cannot check TSvals; if the sender adds no offset to them, give --sysctl tcp_timestamps=2`,
+      );
+  }
+
+  private onPace(pending: PendingPackets, row: number, isCookie: boolean): string | null {
+    const tsval = pending.packets.options.tsval[row];
+    if (!this.paces || Number.isNaN(tsval) || !pending.hasTime(row)) return null;
+    const offset = this.offsetOf(pending, row, isCookie);
+    if (Number.isNaN(offset)) {
+      this.noteMissingOffset();
+      return null;
+    }
+    const error = this.paces[originOf(isCookie)].errorOf({
+      ticks: tsval - offset,
+      time: pending.time(row),
+    });
+    if (error === 0) return isCookie ? optionBitsRemark(this.kernel, pending, row, offset) : null;
+    return `TSval ${tsval} does not follow from the earlier ones: expected about ${TCP_SPACE.add(tsval, -error)}`;
   }
 
   private onTsval(pending: PendingPackets, row: number, isCookie: boolean): string | null {
     const { kernel } = this;
-    if (Number.isNaN(pending.packets.options.tsval[row])) return null;
-    const hasOffset = !isCookie || kernel.profile.cookieTimestamp.hasOffset;
-    const offset = hasOffset ? pending.evidence.tsOffset[row] : 0;
+    if (Number.isNaN(pending.packets.options.tsval[row]) || !pending.hasTime(row)) return null;
+    const offset = this.offsetOf(pending, row, isCookie);
     if (Number.isNaN(offset)) {
       // A host may lack ts_secret because its kernel has none, and was given the wrong name.
-      this.missing ??= missingFor(() => kernel.hashSetup('tsOffset'));
+      this.noteMissingOffset();
       if (this.tsvalRules.wantsSample(originOf(isCookie)))
         this.explainTsval(pending, row, isCookie);
       return null;

@@ -44,12 +44,13 @@ export class RuleSearch {
     return describeNearest(fitting);
   }
 
-  /** Null unless some rule fitted. */
+  /** Null unless some rule fitted most of them. */
   summary(): string | null {
     const most = Math.max(1, ...(this.trials ?? []).map(({ fits }) => fits));
     const best = this.trials?.filter(({ fits }) => fits === most) ?? [];
-    if (best.length === 0) return null;
-    const examined = plural(this.sampled.isn + this.sampled.cookie, 'packet');
-    return `${describeNearest(best)}; it fits ${most} of the ${examined} examined`;
+    const { isn, cookie } = this.sampled;
+    // A rule may be about one origin alone.
+    if (best.length === 0 || 2 * most <= Math.min(isn || cookie, cookie || isn)) return null;
+    return `${describeNearest(best)}; it fits ${most} of the ${plural(isn + cookie, 'packet')} examined`;
   }
 }

@@ -4,8 +4,7 @@
 // packets after them, so that early packets gain from late evidence.
 import type { Reporter } from '../../core/errors.js';
 import { range } from '../../core/integers.js';
-import { grouped } from '../../core/text.js';
-import type { Prefix } from '../../inet/address.js';
+import { grouped, plural } from '../../core/text.js';
 import { formatDuration } from '../../inet/time.js';
 import type { Output } from '../../kernel/doubts.js';
 import type { HostConfig } from '../../kernel/host-config.js';
@@ -13,19 +12,14 @@ import { Kernel } from '../../kernel/kernel.js';
 import { fastEngine } from '../../net/wasm-engine.js';
 import { PacketBatch } from '../../wire/batch.js';
 import { KindCode } from '../../wire/kinds.js';
+import type { ReadOptions } from '../../wire/reader.js';
 import { ClockOffset } from './clock-offset.js';
 import { EvidenceGatherer } from './evidence.js';
 import { VERDICTS, type Verdict, type Verified } from './fields.js';
 import { Judge } from './judge.js';
+import type { Judgement } from './judgement.js';
+import type { VerifierSettings } from './options.js';
 import { PendingPackets } from './pending.js';
-
-export interface VerifierSettings {
-  /** Judge only these senders; all, if there are none. */
-  readonly senders: readonly Prefix[];
-  readonly toleranceNs: number;
-  /** The capture's clock less the sender's. */
-  readonly clockOffsetNs: bigint | 'auto';
-}
 
 /** What the verdicts and remarks rest on. */
 export function verifiedOutputs(judgesAcks = false): Output[] {
@@ -39,18 +33,29 @@ class Progress {
   /** How many of `rows` have been judged. */
   judged = 0;
   /** Those of them that got a verdict. */
-  readonly shown: number[] = [];
+  readonly shown: number[];
+  shownCount = 0;
   readonly verdict: Float64Array;
   readonly reason: (string | null)[];
   readonly lagNs: Float64Array;
+  readonly expected: Float64Array;
+  /** Places whose reason waits for the rows after them. */
+  readonly unexplained: [at: number, () => Judgement][] = [];
 
   constructor(
     readonly pending: PendingPackets,
     readonly rows: readonly number[],
   ) {
+    this.shown = new Array<number>(rows.length);
     this.verdict = pending.packets.newColumn();
     this.reason = new Array<string | null>(rows.length).fill(null);
     this.lagNs = pending.packets.newColumn();
+    this.expected = pending.packets.newColumn();
+  }
+
+  describe(at: number, { reason, expected }: Judgement): void {
+    this.reason[at] = reason;
+    this.expected[at] = expected;
   }
 }
 
@@ -62,17 +67,22 @@ export class Verifier {
   /** What earlier batches left unjudged. */
   private waiting: PendingPackets | null = null;
   private readonly output = new PacketBatch();
+  private uncheckedSynAcks = 0;
 
-  constructor(config: HostConfig, settings: VerifierSettings, reporter: Reporter) {
-    const { senders, toleranceNs, clockOffsetNs } = settings;
+  constructor(
+    config: HostConfig,
+    private readonly settings: VerifierSettings,
+    reporter: Reporter,
+  ) {
     const kernel = new Kernel(config, fastEngine);
-    this.gatherer = new EvidenceGatherer(
-      kernel,
-      senders,
-      clockOffsetNs === 'auto' ? 0n : clockOffsetNs,
-    );
-    this.offset = new ClockOffset(toleranceNs, clockOffsetNs === 'auto');
-    this.judge = new Judge(kernel, this.offset, toleranceNs, reporter);
+    this.gatherer = new EvidenceGatherer(kernel, settings);
+    this.offset = new ClockOffset(settings.toleranceNs, settings.clockOffsetNs === 'auto');
+    this.judge = new Judge(kernel, this.offset, settings, reporter);
+  }
+
+  /** What the input must be read for. */
+  get segments(): ReadOptions['segments'] {
+    return this.settings.judgesAcks ? 'all' : 'handshakes and FINs';
   }
 
   /** Gives the rows that are ready, which may be of earlier batches. They last until the next call. */
@@ -102,34 +112,50 @@ export class Verifier {
   }
 
   get passed(): boolean {
-    return this.count('mismatch') === 0 && this.count('isn') + this.count('cookie') > 0;
+    return this.count('mismatch') === 0 && this.matches > 0 && !this.leavesExpectationOpen;
   }
 
   /** What to tell the user at the end, a line each. */
   summary(): string[] {
-    const { remarks, diagnosis } = this.judge;
+    const { remarks, cookies, mismatches } = this.judge;
     const { adoptedNs } = this.offset;
     const hasMismatch = this.count('mismatch') > 0;
+    const { expect } = this.settings;
     return [
       adoptedNs !== null &&
         `adopted a clock offset of ${formatDuration(adoptedNs)} between the capture and the sender (TCP shows it only modulo 274.88s)`,
+      cookies.summary(),
       VERDICTS.filter((verdict) => this.count(verdict) > 0 || verdict === 'mismatch')
         .map((verdict) => `${grouped(this.count(verdict))} ${verdict}`)
         .join(', '),
       ...remarks.summary(),
-      diagnosis.summary(),
+      ...mismatches.summary(),
       hasMismatch &&
         this.gatherer.tracker.table.crowdedOut > 0 &&
         'too many flows at once to remember them all: some mismatches may be retransmissions',
-      !hasMismatch && !this.passed && 'nothing could be checked',
+      this.leavesExpectationOpen &&
+        `${plural(this.uncheckedSynAcks, 'SYN-ACK')} could not be checked, which --expect does not allow`,
+      !expect &&
+        this.uncheckedSynAcks > 0 &&
+        this.judge.hasOnlyCookieSecrets &&
+        'if every SYN-ACK should be a cookie, --expect cookie makes the others a mismatch',
+      !hasMismatch && this.matches === 0 && 'nothing could be checked',
     ].filter((line) => typeof line === 'string');
+  }
+
+  private get matches(): number {
+    return this.count('isn') + this.count('cookie') + this.count('time-wait');
+  }
+
+  private get leavesExpectationOpen(): boolean {
+    return this.settings.expect !== null && this.uncheckedSynAcks > 0;
   }
 
   private takeInTurn(progress: Progress, first: number): void {
     const { offset, judge } = this;
     for (let i = first; i < progress.rows.length; i++) {
       if (this.learnFrom(progress.pending, progress.rows[i])) this.settleOffset(progress, i + 1);
-      const isUndecided = !offset.isSettled || judge.search.awaitsWitness;
+      const isUndecided = !offset.isSettled || judge.cookies.awaitsEvidence;
       if (!isUndecided || i + 1 - progress.judged >= MAX_WAITING) this.judgeUpTo(progress, i + 1);
     }
   }
@@ -141,14 +167,17 @@ export class Verifier {
     const proto = pending.packets.proto(row);
     const lag = pending.evidence.lag[row];
     // The host's own ISNs are the last to be forgotten, since their retransmissions must pass.
-    if (offset.fits(proto, lag)) this.gatherer.tracker.table.pin(pending.evidence.slot[row]);
+    if (offset.fits(proto, lag)) this.gatherer.tracker.pin(pending.evidence.sender[row]);
     else if (offset.isSettled) this.judge.learnCounter(pending, row);
-    if (offset.isSettled || Number.isNaN(lag) || pending.isRepeat(row)) return false;
-    return offset.vote({ proto, tuple: pending.packets.tuple(row), lag });
+    if (offset.isSettled || pending.isRepeat(row)) return false;
+    if (Number.isNaN(lag)) return !this.judge.canPredictIsns;
+    const voter = pending.suspect(row, true, null);
+    return !this.judge.diagnosis.followsAnotherClock(voter) && offset.vote({ ...voter, lag });
   }
 
   private settleOffset({ pending, rows, judged }: Progress, end: number): void {
     this.offset.settle();
+    if (this.offset.isBorneOut) this.judge.cookies.confirmClock();
     for (const row of rows.slice(judged, end))
       if (!this.offset.fits('tcp', pending.evidence.lag[row]))
         this.judge.learnCounter(pending, row);
@@ -160,18 +189,25 @@ export class Verifier {
       const row = progress.rows[progress.judged];
       const judgement = this.judge.verdictOn(progress.pending, row);
       if (!judgement) continue;
-      const at = progress.shown.push(row) - 1;
+      const at = progress.shownCount++;
+      progress.shown[at] = row;
       const verdict = VERDICTS.indexOf(judgement.verdict);
       this.counts[verdict]++;
       progress.verdict[at] = verdict;
-      progress.reason[at] = judgement.reason;
-      progress.lagNs[at] = judgement.lagNs ?? NaN;
+      progress.lagNs[at] = judgement.verdict === 'isn' ? this.judge.lagNs : NaN;
+      progress.describe(at, judgement);
+      if (judgement.reconsider) progress.unexplained.push([at, judgement.reconsider]);
+      if (judgement.verdict === 'unchecked' && progress.pending.kind(row) === KindCode.SynAck)
+        this.uncheckedSynAcks++;
     }
   }
 
-  private finish({ pending, rows, judged, shown, ...columns }: Progress): Verified {
+  private finish(progress: Progress): Verified {
+    const { pending, rows, judged, shown, verdict, reason, lagNs, expected } = progress;
+    const columns = { verdict, reason, lagNs, expected };
+    for (const [at, reconsider] of progress.unexplained) progress.describe(at, reconsider());
     this.waiting = judged < rows.length ? PendingPackets.join([pending, rows.slice(judged)]) : null;
-    const { length } = shown;
+    const length = (shown.length = progress.shownCount);
     if (length === pending.packets.length) return { length, packets: pending.packets, ...columns };
     this.output.clear();
     this.output.append(pending.packets, shown);

@@ -4,16 +4,18 @@ import { AUDIT_FIELDS, type AuditBatch } from '../../analysis/audit/fields.js';
 import { isWeakness } from '../../analysis/audit/findings.js';
 import { keysOf } from '../../core/text.js';
 import { facts } from '../../explain/blocks.js';
+import { parsePrefixes } from '../../inet/parse.js';
 import { cellAt } from '../../wire/columns.js';
 import { pickFields } from '../../wire/fields.js';
 import { CHECK_FAILED, Context, addRowOptions, type CommonFlags } from '../context.js';
 import { printBlocks, printLines } from '../draw.js';
 import { keepHeapSmall } from '../heap.js';
-import { INPUT_HELP, addColumnsOption, readInput } from '../input.js';
+import { INPUT_HELP, addColumnsOption, addressOption, readInput } from '../input.js';
 import { fieldsHelp, rowWriter } from '../rows.js';
 
 interface Flags extends CommonFlags {
   columns?: string;
+  addr?: string[];
 }
 
 /** The evidence is too long for a table's column, so it follows the table, once for each text. */
@@ -42,7 +44,7 @@ class EvidenceList {
 
 async function audit(paths: string[], flags: Flags, context: Context): Promise<void> {
   await keepHeapSmall();
-  const auditor = new Auditor(context.reporter);
+  const auditor = new Auditor(context.reporter, undefined, parsePrefixes(flags.addr));
   const reading = { ...AUDIT_READING, columns: flags.columns };
   for (const path of paths) {
     auditor.nextFile();
@@ -63,6 +65,7 @@ export function define(command: Command): void {
   command
     .description('look for predictable ISNs, with no secrets')
     .argument('<files...>', INPUT_HELP)
+    .addOption(addressOption())
     .addHelpText('after', fieldsHelp(AUDIT_FIELDS));
   addRowOptions(addColumnsOption(command), 'secseq audit before-reboot.pcap after-reboot.pcap');
   command.action((paths: string[], flags: Flags) =>

@@ -8,6 +8,7 @@ import { archLesson } from '../../explain/arch.js';
 import { shellWord, type Lesson } from '../../explain/blocks.js';
 import { cookieLesson } from '../../explain/cookie.js';
 import { errataLesson } from '../../explain/errata.js';
+import { givenCookieLesson } from '../../explain/given-cookie.js';
 import { hashTableLesson } from '../../explain/hashtable.js';
 import { isnLesson } from '../../explain/isn.js';
 import { portLesson } from '../../explain/port.js';
@@ -53,7 +54,7 @@ type Flags = HostFlags &
   MinuteFlags &
   SynFlags &
   RandomFlags &
-  MessageFlags & { clientIsn: string };
+  MessageFlags & { clientIsn: string; cookie?: string };
 
 interface Request {
   readonly args: (string | undefined)[];
@@ -173,12 +174,19 @@ const TOPICS: Record<string, Topic> = {
   port: connectionTopic('the search for a source port', portLesson, ['port'], 'v7,6.1'),
   cookie: {
     summary: 'a SYN cookie built, taken apart and expiring',
-    addOptions: addCookieOptions,
+    addOptions: (command) =>
+      addCookieOptions(command).option('--cookie <n>', "take this SYN-ACK's sequence number apart"),
     async teach(request) {
       const { args, flags } = request;
       const { tuple } = parseEnds(...args);
       const syn = usualSyn(synOptionsOf(flags));
-      const kernels = await kernelsOf(request, ['cookie', 'cookie_ack', 'cookie_tsval']);
+      const cookie = flags.cookie === undefined ? null : parseUint32('--cookie', flags.cookie);
+      // A given cookie is one kernel's, so there is nothing to compare unless a list is asked for.
+      const kernels = await kernelsOf(
+        request,
+        ['cookie', 'cookie_ack', 'cookie_tsval'],
+        cookie === null ? undefined : 'v7',
+      );
       const counterOn = (kernel: Kernel): number => {
         const { counter, time = kernel.defaultTimeNs } = minuteOf(
           flags,
@@ -193,7 +201,8 @@ const TOPICS: Record<string, Topic> = {
         ...syn,
         counterOn,
       };
-      return cookieLesson(kernels, question, sameHost(request));
+      if (cookie === null) return cookieLesson(kernels, question, sameHost(request));
+      return givenCookieLesson(kernels, { ...question, cookie }, sameHost(request));
     },
   },
   random: {

@@ -8,8 +8,8 @@ import type { ClockReading } from '../../kernel/clock.js';
 import { configureHost } from '../../kernel/host-config.js';
 import { formatHostFile } from '../../kernel/host-file.js';
 import { secretSizes } from '../../kernel/secrets.js';
-import { Context, addCommonOptions } from '../context.js';
-import { addHostOptions, bootOne, collect, type HostFlags } from '../host-flags.js';
+import { Context, addCommonOptions, collect } from '../context.js';
+import { addHostOptions, bootOne, type HostFlags } from '../host-flags.js';
 
 type Flags = HostFlags & { clock?: string; portHint?: string; addr?: string[]; force?: boolean };
 

@@ -7,7 +7,7 @@ import {
 } from '../../analysis/replay/fields.js';
 import { Replayer, type Replayed } from '../../analysis/replay/replayer.js';
 import { SecseqError } from '../../core/errors.js';
-import { keysOf, oneOf } from '../../core/text.js';
+import { keysOf } from '../../core/text.js';
 import { parseTime } from '../../inet/time.js';
 import { configureHost } from '../../kernel/host-config.js';
 import { pickFields } from '../../wire/fields.js';
@@ -22,7 +22,7 @@ import {
 } from '../host-flags.js';
 import { keepHeapSmall } from '../heap.js';
 import { INPUT_HELP, addColumnsOption, readInput } from '../input.js';
-import { fieldsHelp, rowWriter } from '../rows.js';
+import { chosenFields, fieldsHelp, rowWriter } from '../rows.js';
 
 interface Flags extends HostFlags {
   fields?: string;
@@ -33,9 +33,7 @@ interface Flags extends HostFlags {
 const DEFAULT_FIELDS = [...keysOf(PACKET_FIELDS), ...DEFAULT_PREDICTIONS];
 
 async function replay(path: string, flags: Flags, context: Context): Promise<void> {
-  const chosen =
-    flags.fields?.split(',').map((field) => oneOf('field', field, keysOf(REPLAY_FIELDS))) ??
-    DEFAULT_FIELDS;
+  const chosen = chosenFields(flags.fields, REPLAY_FIELDS) ?? DEFAULT_FIELDS;
   const timeNs = flags.time === undefined ? undefined : parseTime(flags.time);
   const outputs = predictionsAmong(chosen).map((name) => PREDICTIONS[name].restsOn);
   const hosts = (await bootOptions(flags, context, outputs)).map((host) => configureHost(host));

@@ -12,9 +12,9 @@ import { noteIgnoredSysctls, overridesOf, runParsed, writePcap } from '../../sim
 import type { ScriptOptions, ScriptRow } from '../../sim/script/run.js';
 import type { Runner } from '../../sim/script/runner.js';
 import { settingsOf } from '../../sim/script/settings.js';
-import { CHECK_FAILED, Context, addRowOptions } from '../context.js';
+import { CHECK_FAILED, Context, addRowOptions, collect } from '../context.js';
 import { printBlocks } from '../draw.js';
-import { KERNEL_LIST_HELP, addHostOptions, bootOptions, collect } from '../host-flags.js';
+import { KERNEL_LIST_HELP, addHostOptions, bootOptions } from '../host-flags.js';
 import { sysctlsTyped, type HostFlags } from '../host-flags.js';
 import { say } from '../messages.js';
 import { printRows, type Row } from '../rows.js';

@@ -1,21 +1,17 @@
 import type { Command } from 'commander';
-import { parseVerifyOptions } from '../../analysis/verify/options.js';
+import { parseVerifyOptions, type VerifyOptions } from '../../analysis/verify/options.js';
 import { VERIFY_FIELDS, type Verified } from '../../analysis/verify/fields.js';
 import { Verifier, verifiedOutputs } from '../../analysis/verify/verifier.js';
 import { SecseqError } from '../../core/errors.js';
 import { configureHost } from '../../kernel/host-config.js';
 import { CHECK_FAILED, Context, addRowOptions } from '../context.js';
-import { addHostOptions, bootOne, collect, hasRealSecrets, type HostFlags } from '../host-flags.js';
+import { addHostOptions, bootOne, hasRealSecrets, type HostFlags } from '../host-flags.js';
 import { keepHeapSmall } from '../heap.js';
-import { INPUT_HELP, addColumnsOption, readInput } from '../input.js';
+import { INPUT_HELP, addColumnsOption, addressOption, readInput } from '../input.js';
 import { say } from '../messages.js';
 import { fieldsHelp, rowWriter } from '../rows.js';
 
-interface Flags extends HostFlags {
-  addr?: string[];
-  tolerance?: string;
-  clockOffset?: string;
-  acks?: boolean;
+interface Flags extends HostFlags, VerifyOptions {
   columns?: string;
 }
 
@@ -26,16 +22,12 @@ async function verify(path: string, flags: Flags, context: Context): Promise<voi
     );
   }
   const host = configureHost(await bootOne(flags, context, verifiedOutputs(flags.acks)));
-  const settings = parseVerifyOptions(
-    host,
-    { ...flags, addr: flags.addr?.flatMap((list) => list.split(',')) },
-    context.reporter,
-  );
+  const settings = parseVerifyOptions(host, flags, context.reporter);
   const verifier = new Verifier(host, settings, context.reporter);
   await keepHeapSmall();
   const writer = rowWriter<Verified>(context, VERIFY_FIELDS);
   for await (const batch of readInput(context, path, {
-    segments: flags.acks ? 'all' : 'handshakes',
+    segments: verifier.segments,
     columns: flags.columns,
   })) {
     const rows = verifier.push(batch);
@@ -53,7 +45,7 @@ export function define(command: Command): void {
   command
     .description("check a capture against a host's secrets, and say why it differs")
     .argument('<file>', INPUT_HELP)
-    .option('--addr <cidr>', 'judge only what this address or prefix sent', collect)
+    .addOption(addressOption())
     .option(
       '--tolerance <duration>',
       "how far an ISN's clock may be from the capture's (default: 10ms)",
@@ -63,6 +55,8 @@ export function define(command: Command): void {
       "the capture's clock less the sender's, or auto (default: auto)",
     )
     .option('--acks', 'also judge the ACK that answers each cookie')
+    .option('--expect <kind>', 'cookie or isn: any other SYN-ACK is a mismatch')
+    .option('--exact', 'a wrong MSS or TSval is a mismatch too')
     .addHelpText('after', fieldsHelp(VERIFY_FIELDS));
   addHostOptions(addColumnsOption(command));
   addRowOptions(
