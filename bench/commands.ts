@@ -19,9 +19,10 @@ export function seeded(words: string, paths: string[] = [], root?: string): Comm
   return secseq(words, [...paths, '--seed', SEED], root);
 }
 
+/** Without -S it looks each SYN-ACK up in a table of connections, which slows it as it fills. */
 export function tcpdump(path: string): Command {
   const synFilter = 'tcp[13] & 2 != 0 or (ip6[6] = 6 and ip6[53] & 2 != 0)';
-  return { argv: ['tcpdump', '-nr', path, synFilter] };
+  return { argv: ['tcpdump', '-Snr', path, synFilter] };
 }
 
 export function tshark(path: string): Command {

@@ -46,6 +46,10 @@ export class Inputs {
     return this.capture('senders', traffic.senders(this.amount(4e6)));
   }
 
+  get scan(): string {
+    return this.capture('scan', traffic.scan(this.amount(6e6)));
+  }
+
   get pcapng(): string {
     return this.file('syns.pcapng', (path) => run('editcap', '-F', 'pcapng', this.syns, path));
   }

@@ -131,6 +131,21 @@ function replays(inputs: Inputs): Race[] {
 
 function checks(inputs: Inputs): Race[] {
   return [
+    {
+      ...headline('`connections`', ({ syns }) => secseq('connections', [syns]), TCPDUMP, 1),
+      megabytes: 256,
+    },
+    ...['', ' --summary'].map((flag) => ({
+      name: `\`connections${flag}\` of whole handshakes`,
+      ours: ({ handshakes }: Inputs) => secseq(`connections${flag}`, [handshakes]),
+      peer: { name: 'tcpdump', command: ({ handshakes }: Inputs) => tcpdump(handshakes) },
+      megabytes: 256,
+    })),
+    {
+      name: `\`connections --summary\` of ${grouped(inputs.amount(6e6))} packets to ever new servers`,
+      ours: ({ scan }) => secseq('connections --summary', [scan]),
+      megabytes: 256,
+    },
     headline('`verify`, all genuine', onSyns('verify'), TCPDUMP, 1.5),
     {
       name: '`verify --acks` of whole handshakes, half with cookies',

@@ -126,6 +126,30 @@ export function* senders(count: number): Generator<Frame> {
   }
 }
 
+/** Each server is new, and every second one is left half-open: the most that there is to remember. */
+export function* scan(packets: number): Generator<Frame> {
+  const traffic = new Traffic(1);
+  const syn = traffic.syn();
+  for (let sent = 0, i = 0; sent < packets; sent += 2 + 2 * (i++ % 2)) {
+    const opening = {
+      ...syn,
+      tuple: { ...syn.tuple, dst: [...syn.tuple.dst.slice(0, -4), ...traffic.random.bytes(4)] },
+    };
+    const answer = traffic.synAck(opening, false);
+    yield traffic.send(opening);
+    yield traffic.send(answer);
+    if (i % 2 === 0) continue;
+    const fin = { ...traffic.ack(answer), flags: TCP_FLAGS.FIN | TCP_FLAGS.ACK };
+    yield traffic.send(fin);
+    yield traffic.send({
+      ...fin,
+      tuple: answer.tuple,
+      seq: fin.ack,
+      ack: TCP_SPACE.add(fin.seq, 1),
+    });
+  }
+}
+
 /** Whole handshakes that overlap. Every second one is answered with a cookie. */
 export function* handshakes(packets: number): Generator<Frame> {
   const traffic = new Traffic(packets);
