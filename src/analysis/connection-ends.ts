@@ -1,6 +1,6 @@
 // What the tracker remembers of each end of each connection: its latest handshake packet, and how
 // far it got after that. Memory that is never written costs nothing.
-import { DCCP_SPACE, after } from '../inet/sequence.js';
+import { DCCP_SPACE, TCP_MAX_WSCALE, after } from '../inet/sequence.js';
 import { optionBits } from '../net/cookie-timestamp.js';
 import type { PacketBatch } from '../wire/batch.js';
 import { TCP_FLAGS } from '../wire/tcp-flags.js';
@@ -44,7 +44,7 @@ export class Openings {
   }
 
   recordOffer(end: number, { mss, wscale, sack }: OptionColumns, row: number): void {
-    const shift = Number.isNaN(wscale[row]) ? null : Math.min(wscale[row], 14);
+    const shift = Number.isNaN(wscale[row]) ? null : Math.min(wscale[row], TCP_MAX_WSCALE);
     this.mss[end] = mss[row] || 0;
     this.optionBits[end] = Number.isNaN(sack[row])
       ? UNKNOWN_OPTIONS

@@ -1,4 +1,5 @@
 // The one connection tracker: for each packet of a batch, what came before it in its connection.
+import { secondsAt } from '../inet/instant.js';
 import { TCP_SPACE } from '../inet/sequence.js';
 import type { PacketBatch } from '../wire/batch.js';
 import { KindCode, carriesIsn, isFromClient, isFromServer } from '../wire/kinds.js';
@@ -45,9 +46,6 @@ const STRAGGLER_SECONDS = 10;
 const COOKIE_SECONDS = 64;
 /** A client gives up before a cookie has changed this often. */
 const ANSWERS_TO_ONE_SYN = 3;
-
-const secondsAt = ({ seconds, nanoseconds }: PacketBatch, row: number): number =>
-  seconds[row] + nanoseconds[row] / 1e9 || 0;
 
 const isOpening = ({ kind, seq }: PacketBatch, row: number): boolean =>
   carriesIsn(kind[row]) && !Number.isNaN(seq[row]);

@@ -3,6 +3,7 @@ import { Option, type Command } from 'commander';
 import { parseInteger, parseUint32, parseUint64 } from '../core/text.js';
 import type { Tuple } from '../inet/address.js';
 import { DEFAULT_CLIENT, DEFAULT_SERVER, type Ends } from '../inet/parse.js';
+import { TCP_MAX_WSCALE } from '../inet/sequence.js';
 import { parseTime } from '../inet/time.js';
 import { SecseqError, unlessMissing, type Reporter } from '../core/errors.js';
 import { Kernel } from '../kernel/kernel.js';
@@ -79,7 +80,7 @@ export function synOptionsOf({ mss, wscale, sack, timestamps, ecn }: SynFlags): 
         ? null
         : wscale === undefined
           ? undefined
-          : parseInteger('--wscale', wscale, 0, 14),
+          : parseInteger('--wscale', wscale, 0, TCP_MAX_WSCALE),
     sack: sack ? undefined : false,
     timestamps: timestamps ? undefined : false,
     ecn,

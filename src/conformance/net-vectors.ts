@@ -5,6 +5,7 @@ import type { SeededStream } from '../core/seeded.js';
 import { parseInteger } from '../core/text.js';
 import { toConnection, type Family, type Tuple } from '../inet/address.js';
 import { parseConnection } from '../inet/parse.js';
+import { TCP_MAX_WSCALE } from '../inet/sequence.js';
 import { cookieMss } from '../kernel/cookie-exchange.js';
 import { configureHost, type HostConfig, type HostOptions } from '../kernel/host-config.js';
 import { Kernel, cookieSecretName, cookieUnitNs } from '../kernel/kernel.js';
@@ -182,7 +183,9 @@ export const cookieTimestamps: VectorKind = {
       profile.tsvalClock === 'jiffies'
         ? low32(line.uint64('jiffies'))
         : Number(line.uint64('clock_ns') / 1_000_000n);
-    const wscale = line.has('wscale') ? parseInteger('wscale', line.uint32('wscale'), 0, 14) : null;
+    const wscale = line.has('wscale')
+      ? parseInteger('wscale', line.uint32('wscale'), 0, TCP_MAX_WSCALE)
+      : null;
     const options = { wscale, sack: line.flag('sack'), ecn: line.flag('ecn') };
     const tsval = cookie_init_timestamp(
       clock,

@@ -20,6 +20,15 @@ export function instantOf(time: Time): Instant {
   return { seconds: Number(seconds), nanoseconds: Number(time - seconds * NS_PER_SECOND) };
 }
 
+export function timeNsOf({ seconds, nanoseconds }: Instant): bigint {
+  return BigInt(seconds) * NS_PER_SECOND + BigInt(nanoseconds);
+}
+
+/** With their fraction, which is good to about a microsecond. 0 for a row that has no time. */
+export function secondsAt({ seconds, nanoseconds }: Instants, row: number): number {
+  return seconds[row] + nanoseconds[row] / SECOND || 0;
+}
+
 export function instantAt({ seconds, nanoseconds }: Instants, row: number): Instant {
   return { seconds: seconds[row], nanoseconds: nanoseconds[row] };
 }

@@ -108,12 +108,12 @@ export function parseEnds(from: string = DEFAULT_CLIENT, to: string = DEFAULT_SE
   };
 }
 
-/** `192.0.2.0/24`, or one address. */
 /** Each item may itself be a list, parted by commas. */
 export function parsePrefixes(lists: string | readonly string[] = []): Prefix[] {
   return [lists].flat().flatMap((list) => list.split(',').map(parsePrefix));
 }
 
+/** `192.0.2.0/24`, or one address. */
 export function parsePrefix(text: string): Prefix {
   const [base, ...length] = text.split('/');
   const address = parseAddress(base);

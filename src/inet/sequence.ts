@@ -34,3 +34,6 @@ export function after(seq: number, other: number): boolean {
 export function spaceOf(proto: Proto): SequenceSpace {
   return proto === 'tcp' ? TCP_SPACE : DCCP_SPACE;
 }
+
+/** RFC 7323, 2.3: with a larger scale, a window would not fit in a quarter of the space. */
+export const TCP_MAX_WSCALE = 14;

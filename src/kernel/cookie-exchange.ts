@@ -2,6 +2,7 @@
 import { plural } from '../core/text.js';
 import { familyOf, reversed, type Tuple } from '../inet/address.js';
 import type { Time } from '../inet/instant.js';
+import { TCP_MAX_WSCALE } from '../inet/sequence.js';
 import {
   NO_OPTIONS,
   cookie_timestamp_decode,
@@ -32,7 +33,9 @@ export function agreeTo(offer: Offer, sysctl: Sysctls): Offer {
   return {
     timestamps: offer.timestamps && sysctl.tcp_timestamps !== 0,
     wscale:
-      offer.wscale !== null && sysctl.tcp_window_scaling !== 0 ? Math.min(offer.wscale, 14) : null,
+      offer.wscale !== null && sysctl.tcp_window_scaling !== 0
+        ? Math.min(offer.wscale, TCP_MAX_WSCALE)
+        : null,
     sack: offer.sack && sysctl.tcp_sack !== 0,
     ecn: offer.ecn && sysctl.tcp_ecn !== 0,
   };

@@ -5,6 +5,7 @@ import { parseInteger, parseUint32 } from '../core/text.js';
 import type { Connection } from '../inet/address.js';
 import { instantOf } from '../inet/instant.js';
 import { parseConnection } from '../inet/parse.js';
+import { TCP_MAX_WSCALE } from '../inet/sequence.js';
 import { parseTime } from '../inet/time.js';
 import { bootRng, type Rng } from '../random/designs.js';
 import type { Call } from '../random/generator.js';
@@ -134,7 +135,7 @@ export class Host {
     const { wscale } = syn.offer;
     const offer = {
       ...syn.offer,
-      wscale: wscale === null ? null : parseInteger('wscale', wscale, 0, 14),
+      wscale: wscale === null ? null : parseInteger('wscale', wscale, 0, TCP_MAX_WSCALE),
     };
     const tuple = parseConnection(connection);
     const counter = this.counterOf(request);

@@ -4,8 +4,7 @@ import { MissingError } from '../core/errors.js';
 import { lowBits } from '../core/integers.js';
 import { REFERENCE_PRIMITIVES, type Primitives } from '../core/primitives.js';
 import { SeededStream } from '../core/seeded.js';
-import { instantOf, shifted, type Instant } from '../inet/instant.js';
-import { NS_PER_SECOND } from '../inet/time.js';
+import { instantOf, shifted, timeNsOf, type Instant } from '../inet/instant.js';
 import { bootRng, type Rng, type RngName } from '../random/designs.js';
 import type { Call, Environment, WordOp } from '../random/generator.js';
 import type { Clock } from './clock.js';
@@ -52,7 +51,7 @@ export class TimedCall implements Call {
 
   get cycles(): bigint {
     const { cycleCounterBits } = this.kernel.config.machine;
-    const timeNs = BigInt(this.time.seconds) * NS_PER_SECOND + BigInt(this.time.nanoseconds);
+    const timeNs = timeNsOf(this.time);
     return lowBits(this.clock.monotonicNs(timeNs) * CYCLES_PER_NS, cycleCounterBits);
   }
 }

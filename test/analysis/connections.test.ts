@@ -106,30 +106,19 @@ const capture = (...segments) => captureOf(START, segments.flat());
 /** One connection's segments, each at some milliseconds. The ISNs are 1000 and 5000. */
 function connection(sport = 40000, more = {}) {
   const [client, server] = ['192.0.2.1', '198.51.100.7'];
-  const up = (ms, flags, seq, ack = 0, options = {}) => ({
-    src: client,
-    sport,
-    dst: server,
-    dport: 443,
-    ns: ms * 1e6,
-    flags,
-    seq,
-    ack,
-    ...more,
-    ...options,
-  });
-  const down = (ms, flags, seq, ack = 0, options = {}) => ({
-    src: server,
-    sport: 443,
-    dst: client,
-    dport: sport,
-    ns: ms * 1e6,
-    flags,
-    seq,
-    ack,
-    ...more,
-    ...options,
-  });
+  const between =
+    (ends) =>
+    (ms, flags, seq, ack = 0, options = {}) => ({
+      ...ends,
+      ns: ms * 1e6,
+      flags,
+      seq,
+      ack,
+      ...more,
+      ...options,
+    });
+  const up = between({ src: client, sport, dst: server, dport: 443 });
+  const down = between({ src: server, sport: 443, dst: client, dport: sport });
   const handshake = (ms = 0) => [
     up(ms, SYN, 1000),
     down(ms + 10, SYN | ACK, 5000, 1001),

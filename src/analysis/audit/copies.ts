@@ -2,6 +2,7 @@
 // Its sender's address and its ISN stay the same. So does its mark, which is a SYN's source port or
 // a SYN-ACK's acknowledgement number, unless a middlebox rewrites that.
 import { stir } from '../../inet/address.js';
+import { secondsAt } from '../../inet/instant.js';
 import { RECORD_BYTES, SPORT_AT, SRC_AT, addressWord } from '../../inet/record.js';
 import { KindCode, carriesIsn } from '../../wire/kinds.js';
 import type { Arrivals } from './sample-store.js';
@@ -29,9 +30,6 @@ const BUCKET_BYTES = 4 * ENTRY_BYTES;
 /** Whether one packet could have these times in two files. */
 export const coincide = (first: number, second: number): boolean =>
   first > FIRST_DATE && Math.abs(second - first) <= COPY_SECONDS;
-
-const secondsAt = ({ packets }: Arrivals, row: number): number =>
-  packets.seconds[row] + packets.nanoseconds[row] / 1e9 || 0;
 
 const isSynAck = ({ packets }: Arrivals, row: number): boolean =>
   Number(KindCode.SynAck) === packets.kind[row];
@@ -81,7 +79,7 @@ export class Copies {
       const at = this.find(row);
       if (!this.isSought(at, row) || this.isOfFile(at, file)) continue;
       if (this.entries.getUint16(at + AT.mark) !== markOf(arrivals, row)) continue;
-      const offset = secondsAt(arrivals, row) - this.entries.getFloat64(at + AT.seconds);
+      const offset = secondsAt(packets, row) - this.entries.getFloat64(at + AT.seconds);
       const others = this.witnesses.filter(
         (each) =>
           each.seq !== seq &&
@@ -97,7 +95,7 @@ export class Copies {
   connectionsAddedBy(arrivals: Arrivals, row: number): number {
     const { entries } = this;
     const at = this.find(row);
-    const [then, now] = [entries.getFloat64(at + AT.seconds), secondsAt(arrivals, row)];
+    const [then, now] = [entries.getFloat64(at + AT.seconds), secondsAt(arrivals.packets, row)];
     const [isSameFile, mark] = [this.isOfFile(at, arrivals.file), markOf(arrivals, row)];
     const isRewritten = entries.getUint16(at + AT.mark) !== mark;
     const rewriteSeconds = isSynAck(arrivals, row) ? REWRITE_SECONDS.ofAck : REWRITE_SECONDS.ofPort;

@@ -1,4 +1,5 @@
 // The options of many SYNs or SYN-ACKs.
+import { TCP_MAX_WSCALE } from '../../inet/sequence.js';
 import type { PacketBatch } from '../../wire/batch.js';
 import { KindCode } from '../../wire/kinds.js';
 import { ECN_SETUP, TCP_FLAGS } from '../../wire/tcp-flags.js';
@@ -6,9 +7,6 @@ import type { OptionColumns } from '../../wire/tcp-options.js';
 
 /** `known` is off if the input does not have all of the segment's options. */
 export const OFFERS = { known: 1, sack: 2, timestamps: 4, wscale: 8, ecn: 16 } as const;
-
-/** RFC 7323, 2.3 */
-const MAX_SHIFT = 14;
 
 /** RFC 3168, 6.1.1. A SYN-ACK agrees to Accurate ECN with CWR. */
 function offersEcn({ kind, flags }: PacketBatch, row: number): boolean {
@@ -35,7 +33,7 @@ export class Offers {
   record(index: number, packets: PacketBatch, options: OptionColumns, row: number): void {
     const { mss, wscale, sack, tsval } = options;
     this.mss[index] = mss[row];
-    this.shift[index] = Math.min(wscale[row], MAX_SHIFT);
+    this.shift[index] = Math.min(wscale[row], TCP_MAX_WSCALE);
     this.bits[index] =
       (packets.hasAllOptions(row) ? OFFERS.known : 0) |
       (sack[row] === 1 ? OFFERS.sack : 0) |

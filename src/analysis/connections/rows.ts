@@ -1,4 +1,4 @@
-// Attempts that are no longer followed, with their verdicts, by column.
+// Finished attempts, with their verdicts, by column.
 import { viewOf } from '../../core/bytes.js';
 import { copyRecord } from '../../inet/record.js';
 import { PacketBatch } from '../../wire/batch.js';

@@ -24,9 +24,12 @@ export class Servers {
   readonly findings = FINDINGS.map(column);
   readonly handshakes = { count: column(), totalNs: column(), leastNs: column(), mostNs: column() };
   readonly halfOpen = new HalfOpenPeaks(MAX_SERVERS + 1);
-  hasTimes = false;
   /** Seconds count from here, so that they keep their nanoseconds. */
   private start = NaN;
+
+  get hasTimes(): boolean {
+    return !Number.isNaN(this.start);
+  }
 
   add(rows: AttemptRows): void {
     for (let row = 0; row < rows.length; row++) {
@@ -59,7 +62,7 @@ export class Servers {
   private addTimes(server: number, rows: AttemptRows, row: number): void {
     const { seconds, nanoseconds } = rows.packets;
     if (Number.isNaN(seconds[row])) return;
-    if (!this.hasTimes) [this.start, this.hasTimes] = [seconds[row], true];
+    if (!this.hasTimes) this.start = seconds[row];
     const syn = seconds[row] - this.start + nanoseconds[row] / SECOND;
     const [synAck, settled] = [rows.synAckNs[row] / SECOND, rows.settledNs[row] / SECOND];
     if (!Number.isNaN(synAck)) this.halfOpen.add(server, syn, syn + synAck, syn + settled);

@@ -1,6 +1,6 @@
 // Reads SYN-ACKs as cookies: by the host's clock while that can be trusted, and else by search.
-import type { Instant } from '../../inet/instant.js';
-import { NS_PER_SECOND, SECOND, formatDuration } from '../../inet/time.js';
+import { timeNsOf, type Instant } from '../../inet/instant.js';
+import { SECOND, formatDuration } from '../../inet/time.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import type { ClockOffset } from './clock-offset.js';
 import { readByClock, type Candidate, type Reading } from './cookie-minutes.js';
@@ -77,8 +77,7 @@ export class CookieReader {
     const { estimate } = this.search;
     if (!this.hasAdoptedOffset || !estimate) return null;
     const { cookieTime } = this.kernel;
-    const timeNs =
-      BigInt(estimate.time.seconds) * NS_PER_SECOND + BigInt(estimate.time.nanoseconds);
+    const timeNs = timeNsOf(estimate.time);
     const untilNext = Number(cookieTime.nextChange(timeNs) - timeNs) / cookieTime.periodNs;
     const minutes = cookieTime.tcp_cookie_time(timeNs) + 1 - untilNext - estimate.counter;
     const offsetNs = Math.round((minutes * cookieTime.periodNs) / SECOND) * SECOND;

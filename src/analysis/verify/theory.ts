@@ -2,9 +2,8 @@
 import { unlessMissing } from '../../core/errors.js';
 import { low32, swap32 } from '../../core/integers.js';
 import type { Proto, Tuple } from '../../inet/address.js';
-import { shifted, type Instant } from '../../inet/instant.js';
+import { shifted, timeNsOf, type Instant } from '../../inet/instant.js';
 import { TCP_SPACE, spaceOf } from '../../inet/sequence.js';
-import { NS_PER_SECOND } from '../../inet/time.js';
 import { describeNearest } from '../../kernel/alternatives.js';
 import { cookieMss } from '../../kernel/cookie-exchange.js';
 import { Kernel } from '../../kernel/kernel.js';
@@ -154,9 +153,8 @@ export class Theory {
 }
 
 /** The low 32 bits of a clock that has counted since 1970. */
-function ticksAt({ seconds, nanoseconds }: Instant, tickNs: number): number {
-  const ns = BigInt(seconds) * NS_PER_SECOND + BigInt(nanoseconds);
-  return low32(ns / BigInt(tickNs));
+function ticksAt(time: Instant, tickNs: number): number {
+  return low32(timeNsOf(time) / BigInt(tickNs));
 }
 
 function describeMistakes(alike: readonly Mistake[]): string {

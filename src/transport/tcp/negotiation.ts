@@ -1,6 +1,7 @@
 // What a SYN offers, what two ends agree on, and the windows that follow from it.
 import { parseInteger } from '../../core/text.js';
 import type { Tuple } from '../../inet/address.js';
+import { TCP_MAX_WSCALE } from '../../inet/sequence.js';
 import { agreeTo, type Offer } from '../../kernel/cookie-exchange.js';
 import type { HostConfig } from '../../kernel/host-config.js';
 import type { Sysctls } from '../../kernel/sysctl.js';
@@ -37,7 +38,7 @@ export interface Agreement extends SynOffer {
 
 export function checkSynOptions(options: SynOptions): SynOptions {
   if (options.mss !== undefined) parseInteger('mss', options.mss, 0, 65535);
-  if (options.wscale != null) parseInteger('wscale', options.wscale, 0, 14);
+  if (options.wscale != null) parseInteger('wscale', options.wscale, 0, TCP_MAX_WSCALE);
   return options;
 }
 

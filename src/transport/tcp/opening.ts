@@ -1,5 +1,5 @@
 // The active open: a SYN, and what may answer it (RFC 9293, 3.5 and 3.10.7.3).
-import { TCP_SPACE, after, before } from '../../inet/sequence.js';
+import { TCP_MAX_WSCALE, TCP_SPACE, after, before } from '../../inet/sequence.js';
 import { NO_PAYLOAD } from '../../wire/segment.js';
 import { ECN_SETUP, TCP_FLAGS } from '../../wire/tcp-flags.js';
 import type { Origin } from '../device.js';
@@ -39,7 +39,7 @@ function synchronize(tcb: ControlBlock, arrival: Arrival): void {
     mss: mss || defaultMss(tcb.tuple),
     viaCookie: false, // A client cannot tell.
     timestamps: offer.timestamps && tsval !== null,
-    wscale: offer.wscale === null || wscale === null ? null : Math.min(wscale, 14),
+    wscale: offer.wscale === null || wscale === null ? null : Math.min(wscale, TCP_MAX_WSCALE),
     sack: offer.sack && sack,
     ecn: offer.ecn && tcb.timeouts === 0 && wantsEcn,
   };
