@@ -2,7 +2,7 @@
 import { SecseqError } from '../core/errors.js';
 import { isRecord, parseJson, withPlainKeys } from '../core/json.js';
 import { SeededStream } from '../core/seeded.js';
-import { keysOf, quote } from '../core/text.js';
+import { keysOf, quoteAsItIs } from '../core/text.js';
 import { fastPrimitives } from '../core/wasm.js';
 import type { Output } from '../kernel/doubts.js';
 import type { HostConfig } from '../kernel/host-config.js';
@@ -52,7 +52,7 @@ function difference(stated: unknown, computed: unknown, path: string): string | 
   }
   if (stated === undefined) return `"${path}" is missing`;
   if (plain(stated) === plain(computed)) return null;
-  return `${path} is ${quote(stated)} in the file, but ${quote(computed)} in the model`;
+  return `${path} is ${quoteAsItIs(stated)} in the file, but ${quoteAsItIs(computed)} in the model`;
 }
 
 /** Why a line fails, or null if it passes. A line that cannot be run fails. */

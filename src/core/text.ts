@@ -14,8 +14,16 @@ function asText(value: unknown): string {
     : (JSON.stringify(value) ?? 'nothing');
 }
 
-/** A user's value, fit to stand inside a one-line message. */
+/** As many hex digits as the shortest secret has. */
+const MAY_BE_SECRET = /[\da-f]{32,}/gi;
+
+/** A user's value, fit to stand inside a one-line message, even if it is a misplaced secret. */
 export function quote(value: unknown): string {
+  return quoteAsItIs(asText(value).replace(MAY_BE_SECRET, '[hidden]'));
+}
+
+/** For a value that cannot be a secret. */
+export function quoteAsItIs(value: unknown): string {
   const text = asText(value);
   return `"${printable(text.length > 80 ? `${text.slice(0, 77)}...` : text)}"`;
 }
@@ -26,6 +34,16 @@ export function grouped(count: number): string {
 
 export function plural(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** "1 segment was" or "2 segments were"; with no noun, "1 was" or "2 were". */
+export function counted(count: number, noun?: string): string {
+  return `${noun ? plural(count, noun) : grouped(count)} ${count === 1 ? 'was' : 'were'}`;
+}
+
+/** "a, b and c". Intl.ListFormat would add its own loading time to every short command. */
+export function listed(items: readonly string[]): string {
+  return [items.slice(0, -1).join(', '), ...items.slice(-1)].filter(Boolean).join(' and ');
 }
 
 /** The one of `choices` that `text` names, in any letter case. */

@@ -1,13 +1,13 @@
 // What came of a simulated connection, and of a whole run of them.
-import { grouped, plural } from '../core/text.js';
+import { counted, grouped, plural } from '../core/text.js';
 import { formatDuration } from '../inet/time.js';
 import { lostOptions, optionNames } from '../kernel/cookie-exchange.js';
 import type { Attempt } from '../sim/attempt.js';
 import { clientState } from '../sim/client-state.js';
 import type { Handshakes } from '../sim/handshakes.js';
-import { describeCounters } from '../transport/counters.js';
 import { TcpConnection } from '../transport/tcp/connection.js';
 import { facts, type Block } from './blocks.js';
+import { counterSentences } from './counter-sentences.js';
 
 function resultOf({ client, server }: Attempt): string {
   const state = clientState(client);
@@ -62,12 +62,16 @@ export class RunSummary {
     const { shortest, longest } = this.delaysNs;
     if (this.count === 1 && accepted === 1) return [];
     const lines = [
-      `the server accepted ${accepted} of ${this.count}; ${describeCounters(network.counters)}`,
+      `the server accepted ${grouped(accepted)} of ${plural(this.count, 'connection')}`,
+      ...counterSentences(network.counters),
     ];
+    const waiting = network.counters.established - accepted;
+    if (waiting > 0)
+      lines.push(`${counted(waiting, 'other connection')} established, but never accepted`);
     if (firstShortage) {
       const { after, atNs } = firstShortage;
       lines.push(
-        `the client ran out of ports at ${formatDuration(atNs)}, after ${plural(after, 'connection')}; ${grouped(network.counters.noFreePort)} found none`,
+        `the client ran out of ports at ${formatDuration(atNs)}, after ${plural(after, 'connection')}; ${grouped(network.counters.noFreePort)} found no free port`,
       );
     }
     if (shortest <= longest) {

@@ -3,6 +3,7 @@ import type { Reporter } from '../core/errors.js';
 import { quote } from '../core/text.js';
 import { alwaysSendsCookies } from '../kernel/cookie-exchange.js';
 import { reportDoubts, type Output } from '../kernel/doubts.js';
+import { SIMULATED_RELEASE } from '../kernel/host-config.js';
 import type { Sysctls } from '../kernel/sysctl.js';
 import { TFO } from '../transport/tcp/fast-open-client.js';
 import { whyIdle } from './idle-sysctls.js';
@@ -53,7 +54,7 @@ export function reportRunDoubts(setup: Setup, run: Run, reporter: Reporter): voi
   else if (
     applications.fastOpen &&
     server.sysctl.tcp_fastopen_key === '' &&
-    server.release !== 'simulated'
+    server.release !== SIMULATED_RELEASE
   )
     reporter.note('the server has no tcp_fastopen_key, so its Fast Open cookies are simulated');
   if (isTcp && cookies === 2 && !alwaysSendsCookies(server)) {

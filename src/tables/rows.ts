@@ -83,11 +83,11 @@ export class Rows {
     const { reporter } = this.options;
     for (const [lack, { count, firstLine }] of this.skipped) {
       reporter.warn(
-        `skipped ${plural(count, 'row')} with no ${lack}, first at line ${firstLine}${ADVICE[lack]}`,
+        `the reader skipped ${plural(count, 'row')} with no ${lack}, first at line ${firstLine}${ADVICE[lack]}`,
       );
     }
     if (this.handshakes === 0)
-      reporter.warn(`no TCP or DCCP handshake in ${plural(this.recordsRead, 'row')}`);
+      reporter.warn(`there is no TCP or DCCP handshake in ${plural(this.recordsRead, 'row')}`);
   }
 
   private readonly add: Emit = (header, cells, line, dialect) => {

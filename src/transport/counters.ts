@@ -63,10 +63,3 @@ export const DROP_REASONS: Partial<Record<CounterName, string>> = {
   tupleInTimeWait: 'the old connection is in TIME-WAIT',
   dataAfterClose: 'data for a closed socket',
 };
-
-/** Those that are not zero, for a summary. */
-export function describeCounters(counters: Counters): string {
-  return Object.entries(counters)
-    .flatMap(([name, count]) => (count > 0 ? [`${name} ${count}`] : []))
-    .join(', ');
-}

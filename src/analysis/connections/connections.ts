@@ -2,7 +2,7 @@
 //
 // An attempt is followed until nothing more can come of its handshake, or its room is needed.
 import { SecseqError, type Reporter } from '../../core/errors.js';
-import { grouped, plural } from '../../core/text.js';
+import { counted, grouped, listed, plural } from '../../core/text.js';
 import { SECOND, formatDuration } from '../../inet/time.js';
 import type { PacketBatch } from '../../wire/batch.js';
 import { Attempts, FOLLOWED_NS, MAX_ATTEMPTS } from './attempts.js';
@@ -75,9 +75,12 @@ export class Connections {
   summary(): string {
     const { counts, total } = this;
     const parts = OUTCOMES.flatMap((name, i) =>
-      counts[i] > 0 ? [`${grouped(counts[i])} ${name}`] : [],
+      counts[i] > 0
+        ? [`${counted(counts[i])} ${name === 'half-open' ? 'left half-open' : name}`]
+        : [],
     );
-    return `${plural(total, 'attempt')}${total > 0 ? ': ' : ''}${parts.join(', ')}`;
+    if (total === 0) return 'there was no attempt to connect';
+    return `of ${plural(total, 'attempt')} to connect, ${listed(parts)}`;
   }
 
   /** For a summary, which has no reasons to say so. */
@@ -164,9 +167,9 @@ export class Connections {
     if (unnumbered > 0 && this.total === 0)
       throw new SecseqError(`no SYN in the input has a raw sequence number; ${advice}`);
     if (unnumbered > 0)
-      reporter.warn(`left out ${plural(unnumbered, 'packet')} with no raw sequence number`);
+      reporter.warn(`${counted(unnumbered, 'packet')} left out for lack of a raw sequence number`);
     if (orphans > 0) {
-      const message = `left out ${plural(orphans, 'SYN-ACK')} with no SYN: the capture began later than the SYN, or holds one direction only`;
+      const message = `${counted(orphans, 'SYN-ACK')} left out for lack of a SYN: the capture began later than the SYN, or holds one direction only`;
       if (orphans > this.total) reporter.warn(message);
       else reporter.note(message);
     }

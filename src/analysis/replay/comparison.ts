@@ -1,6 +1,6 @@
 // replay's summary: the same statistics for each kernel's hashes, and for the numbers on the wire.
 import type { Reporter } from '../../core/errors.js';
-import { grouped, plural } from '../../core/text.js';
+import { grouped, listed, plural } from '../../core/text.js';
 import { text, type Field, type Fields } from '../../wire/fields.js';
 import { DistinctTuples, MAX_TUPLES } from './distinct-tuples.js';
 import type { Replayed } from './replayer.js';
@@ -82,8 +82,6 @@ function faultsOf(row: Statistics): string[] {
     Math.abs(row.neighbourBits - 16) > 4 * Math.sqrt(8 / (tuples - 1)) && 'related neighbours',
   ].filter((fault) => fault !== false);
 }
-
-const listed = (items: readonly string[]): string => new Intl.ListFormat('en-GB').format(items);
 
 function numbersOf(rows: Rows): string {
   const kernels = rows.map(({ kernel }) => kernel).filter((kernel) => kernel !== WIRE);

@@ -81,6 +81,6 @@ export class CookieReader {
     const untilNext = Number(cookieTime.nextChange(timeNs) - timeNs) / cookieTime.periodNs;
     const minutes = cookieTime.tcp_cookie_time(timeNs) + 1 - untilNext - estimate.counter;
     const offsetNs = Math.round((minutes * cookieTime.periodNs) / SECOND) * SECOND;
-    return `adopted a clock offset of about ${formatDuration(offsetNs)} from the cookies' counter, which shows it only to the minute; if the clocks agree, give --clock-offset 0, since the counter is then on another base`;
+    return `the check adopted a clock offset of about ${formatDuration(offsetNs)} from the cookies' counter, which shows it only to the minute; if the clocks agree, give --clock-offset 0, since the counter is then on another base`;
   }
 }

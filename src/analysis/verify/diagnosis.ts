@@ -90,7 +90,7 @@ export class Diagnosis {
   causes(): string[] {
     if (this.stuckCookies > 0)
       return [
-        `likely cause: ${STUCK_COUNTER}; ${plural(this.stuckCookies, 'cookie')} kept one for over a minute`,
+        `this is the likely cause: ${STUCK_COUNTER}; ${plural(this.stuckCookies, 'cookie')} kept one for over a minute`,
       ];
     const fits = new Map<string, number>();
     for (const { best, fitCounts } of this.samples.values()) {
@@ -101,7 +101,8 @@ export class Diagnosis {
     const examined = plural(this.suspects.length, 'packet');
     if (fits.size === 0) return this.causesWithOffset();
     return [...fits].map(
-      ([cause, count]) => `likely cause: ${cause}; it fits ${count} of the ${examined} examined`,
+      ([cause, count]) =>
+        `this is the likely cause: ${cause}; it fits ${count} of the ${examined} examined`,
     );
   }
 
@@ -202,13 +203,15 @@ export class Diagnosis {
     };
     if (suspects.length === 0) return [];
     if (agreeUnder(this.noMistake))
-      return ['likely cause: the packets agree on another clock offset than the one in use'];
+      return [
+        'this is the likely cause: the packets agree on another clock offset than the one in use',
+      ];
     const { singles, pairs } = this.allTheories;
     let shifted = singles.filter(agreeUnder);
     if (shifted.length === 0) shifted = pairs.filter(agreeUnder);
     if (shifted.length === 0) return [];
     return [
-      `likely cause: ${describeTheories(shifted)}; with that, the packets agree on one clock offset`,
+      `this is the likely cause: ${describeTheories(shifted)}; with that, the packets agree on one clock offset`,
     ];
   }
 }

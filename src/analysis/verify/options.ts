@@ -44,7 +44,7 @@ export function parseVerifyOptions(
   const senders = parsePrefixes(addr ?? host.addresses);
   if (!addr && senders.length > 0)
     reporter.note(
-      `judging only ${host.addresses.join(', ')}, which the host file gives as its own`,
+      `the check judges only ${host.addresses.join(', ')}, which the host file gives as its own`,
     );
   return {
     senders,

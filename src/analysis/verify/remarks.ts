@@ -1,6 +1,6 @@
 // What else is wrong with a packet whose sequence number is right.
 import { missingFor, type Reporter } from '../../core/errors.js';
-import { grouped, plural } from '../../core/text.js';
+import { plural } from '../../core/text.js';
 import { shifted, type Instant } from '../../inet/instant.js';
 import { TCP_SPACE } from '../../inet/sequence.js';
 import { agreeTo, cookieMss } from '../../kernel/cookie-exchange.js';
@@ -161,7 +161,7 @@ export class Remarks {
       this.missing === null ? '' : `, which went unchecked with no ${this.missing},`;
     return [
       this.count > 0 &&
-        `${grouped(this.count)} with a good sequence number ${this.paces ? 'have a wrong MSS or TSval' : 'have a remark in "reason"'}`,
+        `${plural(this.count, 'packet')} with a good sequence number ${this.paces ? 'had a wrong MSS or TSval' : 'got a remark in "reason"'}`,
       this.strays > 0 &&
         `${plural(this.strays, 'SYN-ACK')} with a good sequence number did not acknowledge the last SYN of the tuple: either the acknowledgement number is wrong, or it answers another SYN`,
       this.hasIsnPlusOne &&

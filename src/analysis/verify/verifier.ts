@@ -4,7 +4,7 @@
 // packets after them, so that early packets gain from late evidence.
 import type { Reporter } from '../../core/errors.js';
 import { range } from '../../core/integers.js';
-import { grouped, plural } from '../../core/text.js';
+import { plural } from '../../core/text.js';
 import { formatDuration } from '../../inet/time.js';
 import type { Output } from '../../kernel/doubts.js';
 import type { HostConfig } from '../../kernel/host-config.js';
@@ -20,6 +20,7 @@ import { Judge } from './judge.js';
 import type { Judgement } from './judgement.js';
 import type { VerifierSettings } from './options.js';
 import { PendingPackets } from './pending.js';
+import { describeTally } from './tally.js';
 
 /** What the verdicts and remarks rest on. */
 export function verifiedOutputs(judgesAcks = false): Output[] {
@@ -123,16 +124,14 @@ export class Verifier {
     const { expect } = this.settings;
     return [
       adoptedNs !== null &&
-        `adopted a clock offset of ${formatDuration(adoptedNs)} between the capture and the sender (TCP shows it only modulo 274.88s)`,
+        `the check adopted a clock offset of ${formatDuration(adoptedNs)} between the capture and the sender (TCP shows it only modulo 274.88s)`,
       cookies.summary(),
-      VERDICTS.filter((verdict) => this.count(verdict) > 0 || verdict === 'mismatch')
-        .map((verdict) => `${grouped(this.count(verdict))} ${verdict}`)
-        .join(', '),
+      describeTally((verdict) => this.count(verdict)),
       ...remarks.summary(),
       ...mismatches.summary(),
       hasMismatch &&
         this.gatherer.tracker.table.crowdedOut > 0 &&
-        'too many flows at once to remember them all: some mismatches may be retransmissions',
+        'there were too many flows at once to remember them all, so some mismatches may be retransmissions',
       this.leavesExpectationOpen &&
         `${plural(this.uncheckedSynAcks, 'SYN-ACK')} could not be checked, which --expect does not allow`,
       !expect &&
