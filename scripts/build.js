@@ -11,7 +11,7 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 // What replay and isn need, less anything that imports a library.
 const STARTS_EVERY_COMMAND =
-  /src\/(core\/(?!workloads)|inet\/(?!parse)|arch\/(?!hash)|net\/(?!fastopen)|kernel\/(clock|cookie-time|doubts|histories|host-config|kernel|profile|secrets|sysctl)|wire|capture|io\/(opener|chunks|decompress|decoder|gzip|formats|printer|row-writer|columns)|node\/(?!host|text|recordings)|cli\/(context|host-flags|input|layout|messages|rows))/;
+  /src\/(core\/(?!workloads)|inet\/(?!parse)|arch\/(?!hash)|net\/(?!fastopen)|kernel\/(clock|cookie-time|doubts|histories|host-config|kernel|profile|secrets|sysctl)|wire|capture|io\/(opener|chunks|decompress|decoder|gzip|formats|printer|row-writer|columns)|node\/(?!host|text|recordings)|cli\/(context|host-flags|idle-flags|input|layout|messages|output-flags|rows|typed-secrets))/;
 
 // Each WebAssembly module, and the folder of the code that calls it.
 const WASM_ROOMS = { 'keyed-hash': 'core', workloads: 'core', dissector: 'capture', columns: 'io' };

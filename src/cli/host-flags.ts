@@ -7,10 +7,13 @@ import { parseHz } from '../kernel/clock.js';
 import { reportDoubts, type Output } from '../kernel/doubts.js';
 import { DEFAULT_KERNEL, KERNEL_NAMES } from '../kernel/histories/kernel-names.js';
 import { splitKernelList } from '../kernel/histories/uname.js';
-import { archOf, configureHost, type HostConfig, type HostOptions } from '../kernel/host-config.js';
+import { SIMULATED_RELEASE, archOf, configureHost } from '../kernel/host-config.js';
+import type { HostConfig, HostOptions } from '../kernel/host-config.js';
 import { profileOf, type RuleSettings } from '../kernel/profile.js';
 import { SIMULATOR_SYSCTLS, sysctlName, type Sysctls } from '../kernel/sysctl.js';
-import { collect, type CommonFlags, type Context } from './context.js';
+import type { Context } from './context.js';
+import { noteIdle } from './idle-flags.js';
+import { collect, type CommonFlags } from './output-flags.js';
 import { parseSecrets } from './secret-values.js';
 
 export interface HostFlags extends CommonFlags {
@@ -136,10 +139,11 @@ export async function readHostFlags(
     const given =
       flags.secret && parseSecrets(settingsOf('--secret', flags.secret), profile, machine);
     const label = profile.kernel.isReference ? undefined : kernel.trim();
+    const release = given && file.release === SIMULATED_RELEASE ? undefined : file.release;
     const options: HostOptions = {
       ...file,
       kernel,
-      release: flags.kernel === undefined ? (file.release ?? label) : label,
+      release: flags.kernel === undefined ? (release ?? label) : label,
       behaviour,
       arch,
       hz: flags.hz === undefined ? file.hz : parseHz('--hz', flags.hz),
@@ -165,6 +169,11 @@ export async function bootOptions(
   const list = await readHostFlags(flags, context, outputs, defaultKernels);
   const seed = hasRealSecrets(flags) ? flags.seed : requireSeed(flags, context);
   return list.map((options) => ({ ...options, seed }));
+}
+
+/** For a command in which a seed has no other use than to make secrets. */
+export function noteIdleSeed(flags: HostFlags, context: Context): void {
+  if (hasRealSecrets(flags)) noteIdle(context, flags, ['seed'], 'it adds no secret to real ones');
 }
 
 function refuseList({ kernel }: HostFlags): void {

@@ -3,7 +3,8 @@ import { Option, type Command } from 'commander';
 import { readPackets } from '../node/read-packets.js';
 import type { PacketBatch } from '../wire/batch.js';
 import type { ReadOptions } from '../wire/reader.js';
-import { collect, type Context } from './context.js';
+import type { Context } from './context.js';
+import { collect } from './output-flags.js';
 
 export const INPUT_HELP = 'a capture or a table, plain or in gzip or zstd; - for standard input';
 
@@ -35,6 +36,7 @@ export async function* readInput(
   )) {
     rows += batch.length;
     yield batch;
+    await context.pause();
   }
   progress.stop();
   context.log?.info({ file: path, rows }, 'read');

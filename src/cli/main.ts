@@ -4,34 +4,14 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { SecseqError } from '../core/errors.js';
 import { quote } from '../core/text.js';
-import { PipeClosed, discardUnfinishedFiles } from '../node/output.js';
+import { StreamOutput } from '../node/output.js';
 import { packagePath } from '../node/package-files.js';
+import { COMMAND_GROUPS } from './command-groups.js';
+import { PipeClosed } from './context.js';
 import { makeRoomBeforeExit } from './heap.js';
 import { say } from './messages.js';
 
-const COMMANDS: Record<string, () => Promise<{ define: (command: Command) => void }>> = {
-  demo: () => import('./commands/demo.js'),
-  replay: () => import('./commands/replay.js'),
-  connections: () => import('./commands/connections.js'),
-  verify: () => import('./commands/verify.js'),
-  audit: () => import('./commands/audit.js'),
-  isn: () => import('./commands/isn.js'),
-  cookie: () => import('./commands/cookie.js'),
-  handshake: () => import('./commands/handshake.js'),
-  flood: () => import('./commands/flood.js'),
-  run: () => import('./commands/run.js'),
-  random: () => import('./commands/random.js'),
-  hash: () => import('./commands/hash.js'),
-  dirhash: () => import('./commands/dirhash.js'),
-  host: () => import('./commands/host.js'),
-  kernel: () => import('./commands/kernel.js'),
-  selftest: () => import('./commands/selftest.js'),
-  vectors: () => import('./commands/vectors.js'),
-  explain: () => import('./commands/explain.js'),
-  bench: () => import('./commands/bench.js'),
-  lab: () => import('./commands/lab.js'),
-};
-const NAMES = Object.keys(COMMANDS);
+const NAMES = Object.values(COMMAND_GROUPS).flatMap(Object.keys);
 const ASKS_FOR_HELP = /^(help|-h|--help|-V|--version)$/;
 const BAD_USAGE = 2;
 
@@ -43,27 +23,48 @@ function commandFirst(args: string[]): string[] {
   return at >= args.length ? ['demo', ...args] : [...args.slice(at), ...args.slice(0, at)];
 }
 
+function printHelp(text: string): void {
+  new StreamOutput().writeBytes(Buffer.from(text));
+}
+
+/** A mistyped option's value may be a secret. */
+function sayUsageError(text: string): void {
+  say(
+    text
+      .trim()
+      .replace(/(unknown option '[^=']*)=.*'/s, "$1'")
+      .replaceAll('\n', ' '),
+  );
+}
+
+function addProgramHelp(program: Command): void {
+  const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as {
+    version: string;
+  };
+  program
+    .version(version)
+    .description(
+      'Predicts the initial sequence numbers (ISNs), SYN cookies, source ports and random numbers that Linux picks. It sends no packets.',
+    )
+    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .commandsGroup('Get help:')
+    .helpCommand('help [command]', "show a command's options, fields and an example");
+}
+
 async function run(typed: string[]): Promise<void> {
   const args = commandFirst(typed);
-  const program = new Command('secseq')
-    .description(
-      'Predicts the sequence numbers, cookies, ports and random numbers that Linux picks.',
-    )
-    .exitOverride()
-    .configureOutput({ outputError: (text) => say(text.trim().replaceAll('\n', ' ')) });
   const wantsHelp = ASKS_FOR_HELP.test(args[0]);
-  if (wantsHelp)
-    program.version(
-      (JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string })
-        .version,
-    );
-  else if (!NAMES.includes(args[0]))
+  if (!wantsHelp && !NAMES.includes(args[0]))
     throw new SecseqError(`unknown command ${quote(args[0])}; use one of ${NAMES.join(', ')}`);
-
-  for (const name of wantsHelp ? NAMES : [args[0]]) {
-    const { define } = await COMMANDS[name]();
-    define(program.command(name));
+  const program = new Command('secseq')
+    .exitOverride()
+    .configureOutput({ writeOut: printHelp, outputError: sayUsageError });
+  for (const [heading, commands] of Object.entries(COMMAND_GROUPS)) {
+    program.commandsGroup(heading);
+    for (const [name, load] of Object.entries(commands))
+      if (wantsHelp || name === args[0]) (await load()).define(program.command(name));
   }
+  if (wantsHelp) addProgramHelp(program);
   await program.parseAsync(args, { from: 'user' });
 }
 
@@ -76,7 +77,6 @@ function exitCodeFor(error: unknown): number {
   return BAD_USAGE;
 }
 
-process.on('exit', discardUnfinishedFiles);
 // On an error, exit at once: standard input may still be open.
 run(process.argv.slice(2))
   .finally(makeRoomBeforeExit)

@@ -4,6 +4,7 @@ import { isatty } from 'node:tty';
 import type { SingleBar } from 'cli-progress';
 import { SecseqError, sayingOnce, type Reporter } from '../core/errors.js';
 import { printable } from '../core/text.js';
+import { withoutTypedSecrets } from './typed-secrets.js';
 
 const STDERR = 2;
 
@@ -17,7 +18,7 @@ function clearProgress(): void {
 export function say(line: string): void {
   clearProgress();
   try {
-    writeSync(STDERR, `secseq: ${printable(line)}\n`);
+    writeSync(STDERR, `secseq: ${printable(withoutTypedSecrets(line, process.argv.slice(2)))}\n`);
   } catch {
     // Nobody is listening.
   }

@@ -14,7 +14,6 @@ export function openPlot(context: Context, path: string): (figure: Figure) => Pr
   if (/\.(png|jpe?g|gif|pdf|webp)$/i.test(path))
     throw new SecseqError(`--plot writes SVG, so ${quote(path)} should end in .svg`);
   const file = context.openSecondOutput('--plot', path);
-  context.out.outlivesItsReader = true;
   return async (figure) => {
     // Loaded only now, with its libraries.
     const { figureFile } = await import('../explain/figure-file.js');

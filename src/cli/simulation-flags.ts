@@ -1,6 +1,4 @@
 // What `handshake` and `flood` share: two hosts, a link, and files to save.
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Command } from 'commander';
 import { SecseqError } from '../core/errors.js';
 import { parseUint32 } from '../core/text.js';
@@ -8,8 +6,8 @@ import { formatAddress, toConnection, type Address } from '../inet/address.js';
 import { DEFAULT_CLIENT, DEFAULT_SERVER, parseEndpoint, parseEnds } from '../inet/parse.js';
 import { parseDuration } from '../inet/time.js';
 import { DEFAULT_TIME_NS } from '../kernel/clock.js';
-import { configureHost, type HostConfig, type HostOptions } from '../kernel/host-config.js';
-import { asFileError } from '../node/file-errors.js';
+import { SIMULATED_RELEASE, configureHost } from '../kernel/host-config.js';
+import type { HostConfig, HostOptions } from '../kernel/host-config.js';
 import { parseLoss, type Network } from '../sim/network.js';
 import { DEFAULT_BACKLOG, DEFAULT_RTT, serverSeed, type Setup } from '../sim/setup.js';
 import { TFO } from '../transport/tcp/fast-open-client.js';
@@ -65,28 +63,14 @@ function endsOf({ from, to }: SimulationFlags): Setup['ends'] {
     : parseEnds(from, to);
 }
 
-const SIMULATED = 'simulated';
-
 /** Fast Open is turned on for a run that uses it, unless tcp_fastopen was set. */
 function placedAt(options: HostOptions, address: Address, usesFastOpen: boolean): HostConfig {
   return configureHost({
     ...options,
     sysctl: { ...(usesFastOpen && { tcp_fastopen: TFO.client | TFO.server }), ...options.sysctl },
     addresses: [formatAddress(address)],
-    release: options.secrets ? options.release : SIMULATED,
+    release: options.secrets ? options.release : SIMULATED_RELEASE,
   });
-}
-
-/** Replaces an earlier run's file, but not one that may hold real secrets. */
-function saveHost(context: Context, path: string, text: string): void {
-  const file = context.openFile(path, 0o600);
-  const old = existsSync(path) ? readFileSync(path, 'utf8') : text;
-  if (old !== text && !old.includes(`"release": "${SIMULATED}"`)) {
-    throw new SecseqError(
-      `${path} exists, and may hold real secrets; remove it, or choose another folder`,
-    );
-  }
-  file.writeText(text);
 }
 
 export async function setupOf(
@@ -153,15 +137,7 @@ export async function attachOutputs(
       log.debug({ time_ns: String(network.scheduler.timeNs), ...toConnection(tuple) }, name);
   }
   const file = flags.pcap === undefined ? null : context.openSecondOutput('--pcap', flags.pcap);
-  if (flags.saveHosts !== undefined) {
-    const { formatHostFile } = await import('../kernel/host-file.js');
-    try {
-      mkdirSync(flags.saveHosts, { recursive: true });
-    } catch (error) {
-      throw asFileError(`make the folder ${flags.saveHosts}`, error);
-    }
-    for (const end of ['client', 'server'] as const)
-      saveHost(context, join(flags.saveHosts, `${end}.json`), formatHostFile(setup[end]));
-  }
+  if (flags.saveHosts !== undefined)
+    (await import('./saved-hosts.js')).saveHosts(context, flags.saveHosts, setup);
   return file && new PcapWriter(setup.startNs, (bytes) => file.writeBytes(bytes));
 }

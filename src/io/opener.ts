@@ -67,6 +67,8 @@ export async function* openPackets(
       throw new SecseqError(
         '--keep is for tables, and this is a capture; --fields lists its fields',
       );
+    if (capture && options.columns !== undefined)
+      reporter.note('--columns has no effect here: it is for tables, and this is a capture');
     yield* capture
       ? readBatches(capture, chunks, reporter, hasMoreAtHand)
       : readTable(start, chunks, options, hasMoreAtHand);

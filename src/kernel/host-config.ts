@@ -16,6 +16,9 @@ import { deriveSecrets, fittingSecrets, readSecrets } from './secrets.js';
 import type { SecretName, Secrets } from './secrets.js';
 import { sysctlName, sysctlsOf, type Sysctls } from './sysctl.js';
 
+/** The `release` of a host that a simulation made from a seed. */
+export const SIMULATED_RELEASE = 'simulated';
+
 export interface HostOptions {
   /** A release, or what `uname -r` or `uname -a` prints. Default `v7`. */
   kernel?: string;

@@ -54,6 +54,7 @@ const HostFile = v.object(
     ),
     addresses: v.nullish(v.array(Text, 'a list')),
     behaviour: v.nullish(tableOf(v.union([v.string(), v.number()], "a rule's name in quotes"))),
+    simulated: v.nullish(Text),
   },
   'an object',
 );
@@ -84,7 +85,7 @@ export function parseHostFile(text: string, onWarning?: (message: string) => voi
     (name) => !Object.hasOwn(HostFile.entries, name),
   )) {
     onWarning?.(
-      `ignored the unknown field ${quote(key)}; the fields are ${keysOf(HostFile.entries).join(', ')}`,
+      `the reader ignored the unknown field ${quote(key)}; the fields are ${keysOf(HostFile.entries).join(', ')}`,
     );
   }
   const perturb = Object.entries(state?.table_perturb ?? {}).map(
@@ -139,8 +140,8 @@ function portState({ profile, portHint, perturbAt }: HostConfig): object | undef
   return known.length === 0 ? undefined : { table_perturb: Object.fromEntries(known) as object };
 }
 
-/** The host as it was at boot. */
-export function formatHostFile(host: HostConfig): string {
+/** The host as it was at boot. `simulated` is the checksum by which --save-hosts knows its own. */
+export function formatHostFile(host: HostConfig, simulated?: string): string {
   const { profile, machine, clock } = host;
   const usual = machineFor(machine.name).config;
   const isUsual = keysOf(usual).every((option) => usual[option] === machine.config[option]);
@@ -164,6 +165,7 @@ export function formatHostFile(host: HostConfig): string {
     sysctl: storedSysctls(profile, host.sysctl, host.sysctlsSet),
     config: isUsual ? undefined : machine.config,
     state: portState(host),
+    simulated,
   };
   return `${JSON.stringify(file, null, 2)}\n`;
 }

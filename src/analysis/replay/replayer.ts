@@ -59,6 +59,8 @@ interface Boot {
 export class Replayer {
   /** What the hosts lacked. */
   readonly missing = new Set<string>();
+  /** Whether some packet had no time of its own. */
+  hasLackedTime = false;
   private readonly boots: Boot[];
   private readonly tracker = once(() => new ConnectionTracker());
   private hasExplainedPorts = false;
@@ -99,6 +101,7 @@ export class Replayer {
     return this.boots.map(({ predictor, sourcePorts, completed }) => {
       const { profile, defaultTimeNs } = predictor.kernel;
       const times = timesOf(read, instantOf(this.timeNs ?? defaultTimeNs));
+      this.hasLackedTime ||= times.seconds !== read.seconds;
       const ports = once(() =>
         new Predictions(predictor, read, times).port(sourcePorts, history()),
       );

@@ -9,10 +9,11 @@ import { auditFigure } from '../../explain/isn-charts.js';
 import { parsePrefixes } from '../../inet/parse.js';
 import { cellAt } from '../../wire/columns.js';
 import { pickFields } from '../../wire/fields.js';
-import { CHECK_FAILED, Context, addRowOptions, type CommonFlags } from '../context.js';
+import { CHECK_FAILED, Context } from '../context.js';
 import { printBlocks, printLines } from '../draw.js';
 import { keepHeapSmall } from '../heap.js';
 import { INPUT_HELP, addColumnsOption, addressOption, readInput } from '../input.js';
+import { addRowOptions, type CommonFlags } from '../output-flags.js';
 import { openPlot, plotOption } from '../plot.js';
 import { fieldsHelp, rowWriter } from '../rows.js';
 
@@ -39,10 +40,12 @@ class EvidenceList {
     });
   }
 
-  print(context: Context, auditor: Auditor): void {
+  async print(context: Context, auditor: Auditor): Promise<void> {
     if (this.rowByLabel.size > 0) printLines(context, ['']);
-    for (const [label, row] of this.rowByLabel)
+    for (const [label, row] of this.rowByLabel) {
       printBlocks(context, [facts([label.padEnd(this.width), auditor.findingOf(row).evidence])]);
+      await context.pause();
+    }
   }
 }
 
@@ -64,8 +67,9 @@ async function audit(paths: string[], flags: Flags, context: Context): Promise<v
     if (batch.findings.some(isWeakness)) process.exitCode = CHECK_FAILED;
     evidence?.add(batch);
     writer.write(batch);
+    await context.pause();
   }
-  evidence?.print(context, auditor);
+  await evidence?.print(context, auditor);
   await plot?.(auditFigure(paths, samples));
 }
 
@@ -78,6 +82,6 @@ export function define(command: Command): void {
     .addHelpText('after', fieldsHelp(AUDIT_FIELDS));
   addRowOptions(addColumnsOption(command), 'secseq audit before-reboot.pcap after-reboot.pcap');
   command.action((paths: string[], flags: Flags) =>
-    Context.run(flags, paths, (context) => audit(paths, flags, context)),
+    Context.run(flags, paths, (context) => audit(paths, flags, context), { isCheck: true }),
   );
 }

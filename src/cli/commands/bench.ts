@@ -11,8 +11,9 @@ import {
   type Timed,
 } from '../../explain/comparisons.js';
 import { parseDuration } from '../../inet/time.js';
-import { Context, addRowOptions, type CommonFlags } from '../context.js';
+import { Context } from '../context.js';
 import { printBlocks } from '../draw.js';
+import { addRowOptions, type CommonFlags } from '../output-flags.js';
 import { printFewRows } from '../rows.js';
 
 type Flags = CommonFlags & { each: string };
@@ -99,7 +100,7 @@ const KEY =
 
 export function define(command: Command): void {
   command
-    .description("measure the thread's comparisons here, beside their authors' figures")
+    .description('time the old and new hashes here, beside the figures of 2016')
     .option('--each <duration>', 'time to spend on each measurement', '300ms');
   addRowOptions(command, 'secseq bench').action((flags: Flags) =>
     Context.run(flags, [], async (context) => {

@@ -12,11 +12,12 @@ import { keysOf, parseInteger } from '../../core/text.js';
 import { attemptLadder } from '../../explain/attempt-ladder.js';
 import { facts } from '../../explain/blocks.js';
 import { chosenFields, pickFields, text } from '../../wire/fields.js';
-import { Context, addRowOptions, type CommonFlags } from '../context.js';
+import { Context } from '../context.js';
 import { printBlocks, printLines } from '../draw.js';
 import { keepHeapSmall } from '../heap.js';
+import { refuseIdle } from '../idle-flags.js';
 import { INPUT_HELP, addColumnsOption, readInput } from '../input.js';
-import { say } from '../messages.js';
+import { addRowOptions, asksForRows, type CommonFlags } from '../output-flags.js';
 import { fieldsHelp, rowWriter } from '../rows.js';
 
 interface Flags extends CommonFlags {
@@ -73,7 +74,10 @@ async function printAttempts(
     defaultFields(paths).filter((name) => !footnotes || !LEFT_OUT_OF_A_TABLE.includes(name));
   const fields = { ...ATTEMPT_FIELDS, reason: footnotes?.field ?? ATTEMPT_FIELDS.reason };
   const writer = rowWriter<AttemptRows>(context, pickFields(fields, names));
-  for await (const batch of rows) writer.write(batch);
+  for await (const batch of rows) {
+    writer.write(batch);
+    await context.pause();
+  }
   footnotes?.print(context);
 }
 
@@ -86,7 +90,10 @@ async function printServers(
   const servers = new Servers();
   for await (const batch of rows) servers.add(batch);
   const writer = rowWriter(context, pickFields(SERVER_FIELDS, names));
-  for (const batch of servers.batches(context.reporter)) writer.write(batch);
+  for (const batch of servers.batches(context.reporter)) {
+    writer.write(batch);
+    await context.pause();
+  }
 }
 
 async function explainConnections(paths: string[], flags: Flags, context: Context): Promise<void> {
@@ -96,6 +103,7 @@ async function explainConnections(paths: string[], flags: Flags, context: Contex
   const printsAsItGoes = !flags.summary && flags.ladder === undefined;
   const rows = connections.read((path) => readInput(context, path, reading, printsAsItGoes));
   if (flags.ladder !== undefined) {
+    if (asksForRows(flags)) refuseIdle(flags, ['format'], '--ladder draws a picture');
     const frame = parseInteger('--ladder', flags.ladder, 1, Number.MAX_SAFE_INTEGER);
     return printBlocks(context, await attemptLadder(connections, rows, frame));
   }
@@ -103,7 +111,7 @@ async function explainConnections(paths: string[], flags: Flags, context: Contex
   else await printAttempts(rows, paths, flags, context);
   context.out.flush();
   if (flags.summary) connections.noteDoubts();
-  say(connections.summary());
+  context.summarize(connections.summary());
 }
 
 export function define(command: Command): void {

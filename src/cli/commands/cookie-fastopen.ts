@@ -8,8 +8,10 @@ import { configureHost, withSysctls, type HostConfig } from '../../kernel/host-c
 import { parseFastOpenKeys } from '../../kernel/sysctl-text.js';
 import { tcp_fastopen_cookie_gen } from '../../net/fastopen-cookie.js';
 import { withKernelField } from '../../wire/fields.js';
-import { Context, addRowOptions } from '../context.js';
+import { Context } from '../context.js';
 import { addHostOptions, hasRealSecrets, readHostFlags, type HostFlags } from '../host-flags.js';
+import { noteIdle } from '../idle-flags.js';
+import { addRowOptions } from '../output-flags.js';
 import { printFewRows, type Row } from '../rows.js';
 
 type Flags = HostFlags & { key?: string };
@@ -46,6 +48,12 @@ async function fastOpen(tuple: Tuple, flags: Flags, context: Context): Promise<v
     throw new SecseqError(
       'give --key, as sysctl net.ipv4.tcp_fastopen_key prints it, or --seed for a simulated key',
     );
+  noteIdle(
+    context,
+    flags,
+    ['hz', 'secret', ...(key ? ['seed' as const] : [])],
+    'the cookie needs only the key and the addresses',
+  );
   printFewRows(
     context,
     withKernelField(hosts, ['cookie', 'hash']),

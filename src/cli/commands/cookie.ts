@@ -16,14 +16,16 @@ import {
   type MinuteFlags,
   type SynFlags,
 } from '../connection-flags.js';
-import { CHECK_FAILED, Context, addRowOptions } from '../context.js';
+import { CHECK_FAILED, Context } from '../context.js';
 import {
   KERNEL_LIST_HELP,
   addHostOptions,
   bootOne,
   bootOptions,
+  noteIdleSeed,
   type HostFlags,
 } from '../host-flags.js';
+import { addRowOptions } from '../output-flags.js';
 import { printFewRows } from '../rows.js';
 import { defineFastOpen } from './cookie-fastopen.js';
 
@@ -44,6 +46,7 @@ async function make({ tuple }: Ends, flags: MakeFlags, context: Context): Promis
   const hasTsval = flags.timestamps && (flags.counter ?? flags.jiffies) === undefined;
   const outputs: Output[] = hasTsval ? ['cookie', 'tsval', 'cookie_tsval'] : ['cookie'];
   const hosts = (await bootOptions(flags, context, outputs)).map((options) => new Host(options));
+  noteIdleSeed(flags, context);
   const rows = hosts.map((host) => {
     const when = minuteOf(flags, host.model, context.reporter);
     const made = host.makeCookie(toConnection(tuple), { ...request, ...when });
@@ -83,6 +86,7 @@ async function check({ tuple }: Ends, flags: CheckFlags, context: Context): Prom
   const tsecr = flags.tsecr === undefined ? undefined : parseUint32('--tsecr', flags.tsecr);
   const echoed: Output[] = tsecr === undefined ? [] : ['ts_offset', 'cookie_tsval'];
   const host = new Host(await bootOne(flags, context, ['cookie', 'cookie_ack', ...echoed]));
+  noteIdleSeed(flags, context);
   const verdict = host.checkCookie(toConnection(tuple), {
     cookie,
     clientIsn,

@@ -10,8 +10,10 @@ import { DEMO_BOOT, packagePath } from '../../node/package-files.js';
 import { readPackets } from '../../node/read-packets.js';
 import { seededSetup } from '../../sim/setup.js';
 import { PacketBatch } from '../../wire/batch.js';
-import { CHECK_FAILED, Context, addCommonOptions, type CommonFlags } from '../context.js';
+import { CHECK_FAILED, Context } from '../context.js';
 import { printBlocks } from '../draw.js';
+import { addCommonOptions, asksForRows, reportFormat, type CommonFlags } from '../output-flags.js';
+import { printRows } from '../rows.js';
 
 const recorded = (file: string): string => packagePath(`${DEMO_BOOT}/${file}`);
 
@@ -32,7 +34,9 @@ function clockReadings(file: string): bigint[] {
     .map((entry) => BigInt(entry.clock_ns ?? 0));
 }
 
-async function realTable(context: Context): Promise<Block> {
+type Prediction = [name: string, predicted: number | null, wire: number];
+
+async function predictions(context: Context): Promise<Prediction[]> {
   const kernel = new Kernel(configureHost(await readHostFile(recorded('host.json'))));
   const files = ['tcp.pcap', 'cookies.pcap', 'dccp.pcap'];
   const [tcp, cookies, dccp] = await Promise.all(files.map((file) => packetsOf(file, context)));
@@ -42,7 +46,7 @@ async function realTable(context: Context): Promise<Block> {
   const isnOf = (row: number): number => kernel.isn('tcp', tcp.tuple(row), tcpTimes[row]);
   const [syn, start, client] = [tcp.tuple(SYN), tcpTimes[SYN], cookies.tuple(SYN)];
   const minute = kernel.cookieTime.tcp_cookie_time(cookieTimes[SYN]);
-  const rows: [string, number | null, number][] = [
+  return [
     ['source port', kernel.takePort(syn, start), syn.sport],
     ['ISN of a SYN', isnOf(SYN), tcp.seq[SYN]],
     [
@@ -61,7 +65,9 @@ async function realTable(context: Context): Promise<Block> {
     ],
     ['DCCP ISN', kernel.isn('dccp', dccp.tuple(0), dccpTimes[0]), dccp.seq[0]],
   ];
-  if (rows.some(([, predicted, wire]) => predicted !== wire)) process.exitCode = CHECK_FAILED;
+}
+
+function realTable(rows: readonly Prediction[]): Block {
   return table(
     ['', 'predicted', 'on the wire', ''],
     rows.map(([name, predicted, wire]) => [
@@ -91,21 +97,29 @@ function simulatedTable(): Block {
   );
 }
 
+async function demo(flags: CommonFlags, context: Context): Promise<void> {
+  const rows = await predictions(context);
+  if (rows.some(([, predicted, wire]) => predicted !== wire)) process.exitCode = CHECK_FAILED;
+  if (asksForRows(flags)) {
+    const named = rows.map(([name, predicted, wire]) => ({ name, predicted, wire }));
+    return printRows(context, ['name', 'predicted', 'wire'], named);
+  }
+  printBlocks(context, [
+    prose(
+      `A real capture of Linux 4.10 with the v7 SipHash patchset, on x86_64. From that kernel's secrets and clock, SipHash-2-4 predicts what it sent:`,
+    ),
+    realTable(rows),
+    prose('One simulated handshake, before and after the patchset:'),
+    simulatedTable(),
+    prose(
+      'Try next: secseq lab, secseq explain, secseq replay FILE, secseq --help. (In a clone, type "npm start --" for "secseq".)',
+    ),
+  ]);
+}
+
 export function define(command: Command): void {
   command.description("predict a real kernel's packets, and simulate a handshake (the default)");
-  addCommonOptions(command, 'secseq demo').action((flags: CommonFlags) =>
-    Context.run(flags, [], async (context) =>
-      printBlocks(context, [
-        prose(
-          `A real capture of Linux 4.10 with the v7 SipHash patchset, on x86_64. From that kernel's secrets and clock, SipHash-2-4 predicts what it sent:`,
-        ),
-        await realTable(context),
-        prose('One simulated handshake, before and after the patchset:'),
-        simulatedTable(),
-        prose(
-          'Try next: secseq lab, secseq explain, secseq replay FILE, secseq --help. (In a clone, type "npm start --" for "secseq".)',
-        ),
-      ]),
-    ),
+  addCommonOptions(command, 'secseq demo', reportFormat()).action((flags: CommonFlags) =>
+    Context.run(flags, [], (context) => demo(flags, context)),
   );
 }

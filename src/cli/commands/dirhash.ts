@@ -3,9 +3,11 @@ import { fromHex, requireLength } from '../../core/bytes.js';
 import { at } from '../../core/errors.js';
 import { oneOf, quote } from '../../core/text.js';
 import { DIRHASH_NAMES, ext4fs_dirhash, parseUuid } from '../../fs/dirhash.js';
-import { Context, addRowOptions } from '../context.js';
+import { Context } from '../context.js';
 import { addHostOptions, describeOne, type HostFlags } from '../host-flags.js';
+import { noteIdle, refuseIdle } from '../idle-flags.js';
 import { argumentText } from '../message-flags.js';
+import { addRowOptions } from '../output-flags.js';
 import { printRows } from '../rows.js';
 
 type Flags = HostFlags & {
@@ -40,6 +42,12 @@ async function dirhash(names: string[], flags: Flags, context: Context): Promise
       return { name, major, minor };
     }),
   );
+  refuseIdle(flags, ['seed', 'secret'], "the directory's own is --hash-seed or --key");
+  noteIdle(context, flags, ['hz', 'sysctl'], 'a hash reads no clock and no sysctl');
+  if (algorithm === 'legacy')
+    noteIdle(context, flags, ['hashSeed', 'key'], 'the legacy hash has no seed');
+  if (algorithm.startsWith('siphash'))
+    noteIdle(context, flags, ['signed', 'unsigned'], 'SipHash reads plain bytes');
   if (algorithm.startsWith('siphash-2014'))
     context.reporter.note(
       "the 2014 post stops at the 64-bit hash; its split into major and minor follows the post's prose",

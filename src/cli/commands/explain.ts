@@ -2,9 +2,10 @@ import type { Command } from 'commander';
 import { SecseqError } from '../../core/errors.js';
 import { keysOf, quote } from '../../core/text.js';
 import { glossaryLesson } from '../../explain/glossary.js';
-import { Context, addCommonOptions } from '../context.js';
+import { Context } from '../context.js';
 import { printLesson, printLines } from '../draw.js';
 import { addHostOptions } from '../host-flags.js';
+import { addCommonOptions, limitedFormat } from '../output-flags.js';
 import { COURSE_TOPICS } from '../topics/course.js';
 import { DEEPER_TOPICS } from '../topics/deeper.js';
 import type { Topic } from '../topics/topic.js';
@@ -40,7 +41,8 @@ export function define(command: Command): void {
   for (const [name, topic] of Object.entries(TOPICS)) {
     const subcommand = command.command(name).description(topic.summary).allowExcessArguments(false);
     addHostOptions(topic.addOptions?.(subcommand) ?? subcommand, 'those that the lesson compares');
-    addCommonOptions(subcommand, `secseq explain ${name}`).action(function () {
+    const format = limitedFormat('a lesson, which is text', ['table']);
+    addCommonOptions(subcommand, `secseq explain ${name}`, format).action(function () {
       const flags = this.opts<never>();
       return Context.run(flags, [], async (context) =>
         printLesson(context, await topic.teach({ args: this.args, flags, context })),

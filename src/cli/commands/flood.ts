@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { SecseqError } from '../../core/errors.js';
 import { parseInteger } from '../../core/text.js';
@@ -7,10 +6,11 @@ import { parseDuration } from '../../inet/time.js';
 import { ROWS_TO_MEASURE } from '../../io/row-writer.js';
 import { reportRunDoubts } from '../../sim/doubts.js';
 import { FLOOD_FIELDS, Flood, floodFields, type FloodSecond } from '../../sim/flood.js';
-import { Context, addRowOptions } from '../context.js';
+import { Context } from '../context.js';
 import { printBlocks, printLines } from '../draw.js';
 import { keepHeapSmall } from '../heap.js';
 import { sysctlsTyped } from '../host-flags.js';
+import { addRowOptions } from '../output-flags.js';
 import { fieldsHelp, rowWriter } from '../rows.js';
 import {
   addSimulationOptions,
@@ -55,7 +55,7 @@ async function flood(flags: Flags, context: Context): Promise<void> {
     if (second && flags.timeline) seconds.push(second);
     if (seconds.length === ROWS_TO_MEASURE) writer.write(seconds.splice(0));
     progress.update(network.scheduler.now, settings.durationNs);
-    await setImmediate();
+    await context.pause();
   }
   progress.stop();
   pcap?.flush();

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { utf8 } from '../../core/bytes.js';
 import { SecseqError } from '../../core/errors.js';
@@ -14,10 +13,10 @@ import { LIFECYCLE_FIELDS, SEGMENT_FIELDS, SentSegments } from '../../sim/sent-s
 import type { Applications } from '../../sim/setup.js';
 import { rowsOf } from '../../wire/fields.js';
 import { addSynOptions, synOptionsOf, type SynFlags } from '../connection-flags.js';
-import { Context, addRowOptions } from '../context.js';
+import { Context } from '../context.js';
 import { drawLadderTop, drawRung, printBlocks, printLines } from '../draw.js';
 import { sysctlsTyped } from '../host-flags.js';
-import { say } from '../messages.js';
+import { addRowOptions } from '../output-flags.js';
 import { fieldsHelp, rowWriter } from '../rows.js';
 import {
   addSimulationOptions,
@@ -112,7 +111,7 @@ async function handshake(flags: Flags, context: Context): Promise<void> {
     summary.add(attempt);
     if (!writer && outcomes.length < OUTCOMES_SHOWN) outcomes.push(outcomeFacts(attempt));
   };
-  while (!network.scheduler.runUntil(Infinity, 10_000)) await setImmediate();
+  while (!network.scheduler.runUntil(Infinity, 10_000)) await context.pause();
   writer?.write(sent);
   pcap?.flush();
 
@@ -120,8 +119,7 @@ async function handshake(flags: Flags, context: Context): Promise<void> {
     printLines(context, ['']);
     printBlocks(context, outcomes);
   }
-  context.out.flush();
-  summary.lines.forEach((line) => say(line));
+  context.summarize(...summary.lines);
 }
 
 export function define(command: Command): void {

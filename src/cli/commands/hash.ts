@@ -1,7 +1,7 @@
-import { createReadStream, createWriteStream, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { createReadStream, fstatSync, mkdtempSync, openSync, rmSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
 import {
   HASH_FUNCTIONS,
@@ -18,9 +18,10 @@ import { SecseqError, placed } from '../../core/errors.js';
 import { readSipKey } from '../../core/siphash.js';
 import { keysOf, oneOf, parseInteger, parseUint32 } from '../../core/text.js';
 import { readChunks } from '../../node/chunks.js';
-import { inputName } from '../../node/file-errors.js';
-import { Context, addRowOptions } from '../context.js';
+import { asFileError, inputName } from '../../node/file-errors.js';
+import { Context } from '../context.js';
 import { addHostOptions, describeOne, type HostFlags } from '../host-flags.js';
+import { noteIdle, refuseIdle } from '../idle-flags.js';
 import {
   addMessageOptions,
   keyOf,
@@ -29,6 +30,7 @@ import {
   readWhole,
   type MessageFlags,
 } from '../message-flags.js';
+import { addRowOptions } from '../output-flags.js';
 import { printFewRows } from '../rows.js';
 
 type Flags = HostFlags &
@@ -70,6 +72,10 @@ async function jobOf(
     );
   const key = keyOf(flags);
   if (key && hash.variant) readSipKey(hash.variant(machine), key, machine.order); // Fail before reading any input.
+  refuseIdle(flags, ['seed', 'secret'], "a hash's key is --key, and jhash's seed is --initval");
+  noteIdle(context, flags, ['hz', 'sysctl'], 'a hash reads no clock and no sysctl');
+  if (!flags.trace)
+    noteIdle(context, flags, ['offset'], 'it changes only the loads, which --trace shows');
   return {
     machine,
     library: profile.sipHash,
@@ -90,15 +96,10 @@ async function jhashFile(job: Job, path: string): Promise<HashResult> {
   const stats = path === '-' ? undefined : statSync(path, { throwIfNoEntry: false });
   if (stats?.isFile() && stats.size > 0) return streamJhash(job, readChunks(path), stats.size);
   const folder = mkdtempSync(join(tmpdir(), 'secseq-'));
-  const copy = join(folder, 'input');
-  try {
-    await pipeline(async function* () {
-      for await (const chunk of readChunks(path)) yield Buffer.from(chunk);
-    }, createWriteStream(copy));
-    return await streamJhash(job, createReadStream(copy), statSync(copy).size);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  const fd = openSync(join(folder, 'input'), 'w+');
+  rmSync(folder, { recursive: true }); // It stays open, and nothing is left if a signal comes.
+  for await (const chunk of readChunks(path)) writeFileSync(fd, chunk);
+  return streamJhash(job, createReadStream('', { fd, start: 0 }), fstatSync(fd).size);
 }
 
 async function compute(
@@ -108,6 +109,10 @@ async function compute(
   context: Context,
 ): Promise<HashResult> {
   const hash = HASH_FUNCTIONS[name];
+  const inputs = [text, flags.hex, flags.file, flags.args, flags.sum];
+  if (inputs.filter((input) => input !== undefined).length > 1)
+    throw new SecseqError('give only one of TEXT, --hex, --file, --args and --sum');
+  const source = messageSource(text, flags) ?? '-';
   const job = await jobOf(name, hash, flags, context);
   if (flags.sum !== undefined)
     return benchmarkSum(
@@ -121,7 +126,6 @@ async function compute(
       data: parseArguments('--args', hash.args[0], flags.args.split(',')),
     });
   }
-  const source = messageSource(text, flags) ?? '-';
   if (typeof source !== 'string' || flags.trace || !hash.anyLength) {
     return hash.run({
       ...job,
@@ -137,7 +141,7 @@ async function compute(
       readChunks(source),
     );
   } catch (error) {
-    throw placed(inputName(source), error);
+    throw placed(inputName(source), asFileError('copy it to a temporary file', error));
   }
 }
 

@@ -8,8 +8,9 @@ import type { ClockReading } from '../../kernel/clock.js';
 import { configureHost } from '../../kernel/host-config.js';
 import { formatHostFile } from '../../kernel/host-file.js';
 import { secretSizes } from '../../kernel/secrets.js';
-import { Context, addCommonOptions, collect } from '../context.js';
-import { addHostOptions, bootOne, type HostFlags } from '../host-flags.js';
+import { Context } from '../context.js';
+import { addHostOptions, bootOne, noteIdleSeed, type HostFlags } from '../host-flags.js';
+import { addCommonOptions, collect, limitedFormat } from '../output-flags.js';
 
 type Flags = HostFlags & { clock?: string; portHint?: string; addr?: string[]; force?: boolean };
 
@@ -59,13 +60,15 @@ async function writeHost(flags: Flags, context: Context): Promise<void> {
     state: { ...options.state, portHint: portHint ?? options.state?.portHint },
     addresses: flags.addr ?? options.addresses,
   });
+  noteIdleSeed(flags, context);
   const absent = [...secretSizes(host.profile).keys()].filter((name) => !host.secrets.has(name));
   const lacking = [...absent, ...(host.clock ? [] : ['clock'])];
   if (lacking.length > 0)
     context.reporter.note(
       `the file has no ${lacking.join(', ')}; what needs one will be null or unchecked`,
     );
-  context.out.writeText(formatHostFile(host));
+  const text = formatHostFile(host);
+  context.out.writeText(flags.format === 'jsonl' ? `${JSON.stringify(JSON.parse(text))}\n` : text);
 }
 
 export function define(command: Command): void {
@@ -82,8 +85,9 @@ export function define(command: Command): void {
   addCommonOptions(
     addHostOptions(command),
     'secseq host -o host.json --kernel 6.1 --secret net_secret="0x1f0e2d3c4b5a6978 0x8796a5b4c3d2e1f0"',
+    limitedFormat('a host file, which is JSON', ['jsonl']),
   );
   command.action((flags: Flags) =>
-    Context.run(flags, [], (context) => writeHost(flags, context), 0o600),
+    Context.run(flags, [], (context) => writeHost(flags, context), { mode: 0o600 }),
   );
 }

@@ -9,8 +9,15 @@ import type { Cell } from '../../wire/columns.js';
 import { tupleOn } from '../../kernel/connect-tuple.js';
 import { withKernelField } from '../../wire/fields.js';
 import { addEndArguments, addTimeOption, timeOf } from '../connection-flags.js';
-import { Context, addRowOptions } from '../context.js';
-import { KERNEL_LIST_HELP, addHostOptions, bootOptions, type HostFlags } from '../host-flags.js';
+import { Context } from '../context.js';
+import {
+  KERNEL_LIST_HELP,
+  addHostOptions,
+  bootOptions,
+  noteIdleSeed,
+  type HostFlags,
+} from '../host-flags.js';
+import { addRowOptions } from '../output-flags.js';
 import { printFewRows, type Row } from '../rows.js';
 
 interface Flags extends HostFlags {
@@ -64,6 +71,7 @@ export function define(command: Command): void {
       const kernels = (await bootOptions(flags, context, ['isn', 'dccp', 'ts_offset', 'port'])).map(
         (options) => new Kernel(configureHost(options)),
       );
+      noteIdleSeed(flags, context);
       const when = timeNs ?? kernels[0].defaultTimeNs;
       const tuple = tupleOn(kernels, ends, when);
       const rows = kernels.map((kernel) => isnRow(kernel, tuple, when, context));

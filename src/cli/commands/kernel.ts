@@ -5,9 +5,10 @@ import { reportDoubtsAbout } from '../../kernel/doubts.js';
 import { BEHAVIOURS, HISTORIES } from '../../kernel/histories/index.js';
 import { splitKernelList } from '../../kernel/histories/uname.js';
 import { describeBehaviour, profileOf, type Profile } from '../../kernel/profile.js';
-import { Context, addRowOptions, type CommonFlags } from '../context.js';
+import { Context } from '../context.js';
 import { addBehaviourOption, behaviourOf } from '../host-flags.js';
-import { say } from '../messages.js';
+import { refuseIdle } from '../idle-flags.js';
+import { addRowOptions, type CommonFlags } from '../output-flags.js';
 import { printRows, type Row } from '../rows.js';
 
 type Flags = CommonFlags & { behaviour?: string[] };
@@ -33,6 +34,7 @@ function kernel(releases: string[], flags: Flags, context: Context): void {
       `kernel takes one release or two, not ${names.length}; put a name with spaces in quotes`,
     );
   }
+  if (names.length === 0) refuseIdle(flags, ['behaviour'], 'name the release that it changes');
   const profiles = names.map((name) => profileOf(name, behaviourOf(flags)));
   for (const profile of profiles) {
     const { readAs } = profile.kernel;
@@ -49,7 +51,8 @@ function kernel(releases: string[], flags: Flags, context: Context): void {
     );
   const rows = differences(first, second);
   printRows(context, [...FIELDS, 'was'], rows);
-  if (rows.length === 0) say('the two follow the same rule in every behaviour that secseq models');
+  if (rows.length === 0)
+    context.summarize('the two follow the same rule in every behaviour that secseq models');
 }
 
 export function define(command: Command): void {

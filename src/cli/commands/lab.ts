@@ -8,8 +8,9 @@ import { EDITION_ID, type Edition } from '../../explain/course/edition.js';
 import { lessonPlan } from '../../explain/course/lesson-plan.js';
 import { asFileError } from '../../node/file-errors.js';
 import { packagePath } from '../../node/package-files.js';
-import { Context, addCommonOptions, type CommonFlags } from '../context.js';
+import { Context } from '../context.js';
 import { say } from '../messages.js';
+import { addCommonOptions, limitedFormat, type CommonFlags } from '../output-flags.js';
 
 interface Flags extends CommonFlags {
   class?: string;
@@ -49,7 +50,7 @@ async function writeLab(flags: Flags): Promise<void> {
   const output = flags.output ?? (flags.teacher ? 'lab-teacher.html' : 'lab.html');
   await Context.run({ ...flags, output }, [], (context) => context.out.writeBytes(utf8(page)));
   const caution = flags.teacher ? ', and keep it from the students: it has the answers' : '';
-  if (output !== '-') say(`wrote ${output}; open it in a browser${caution}`);
+  if (output !== '-') say(`the course is in ${output}; open it in a browser${caution}`);
 }
 
 export function define(command: Command): void {
@@ -57,5 +58,9 @@ export function define(command: Command): void {
     .description('write the course: one HTML file that needs no network (default: lab.html)')
     .option('--class <code>', "fix the numbers of the checks, for one class's pages")
     .option('--teacher', 'add the answer key and the lesson plan (default file: lab-teacher.html)');
-  addCommonOptions(command, 'secseq lab --class 7b-spring -o lab.html').action(writeLab);
+  addCommonOptions(
+    command,
+    'secseq lab --class 7b-spring -o lab.html',
+    limitedFormat('a web page', []),
+  ).action(writeLab);
 }

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { SecseqError } from '../../core/errors.js';
 import { parseInteger } from '../../core/text.js';
@@ -9,9 +8,11 @@ import { Kernel } from '../../kernel/kernel.js';
 import { rawRandomBytes } from '../../kernel/raw-random.js';
 import { PROSE_NOTICE, isHashChain, isProse } from '../../random/designs.js';
 import { RANDOM_FIELDS, randomBatches } from '../../sim/random-rows.js';
-import { Context, addRowOptions } from '../context.js';
+import { Context } from '../context.js';
 import { keepHeapSmall } from '../heap.js';
 import { addHostOptions, bootOne, type HostFlags } from '../host-flags.js';
+import { noteIdle, refuseIdle } from '../idle-flags.js';
+import { addRowOptions } from '../output-flags.js';
 import { addRandomOptions, seriesOf, type RandomFlags } from '../random-flags.js';
 import { fieldsHelp, rowWriter } from '../rows.js';
 
@@ -26,16 +27,16 @@ async function printRaw(
   total: number,
 ): Promise<void> {
   const progress = await context.progress('writing');
-  let [done, count] = [0, 0];
+  let done = 0;
   for (const piece of pieces) {
     context.out.writeBytes(piece);
     progress.update((done += piece.length), total);
-    if (++count % 16 === 0) await setImmediate();
+    await context.pause();
   }
   progress.stop();
 }
 
-async function random(flags: Flags, context: Context): Promise<void> {
+async function random(flags: Flags, countIsTyped: boolean, context: Context): Promise<void> {
   const series = seriesOf(
     flags.raw ? { ...flags, bytes: undefined } : flags,
     0n,
@@ -55,7 +56,11 @@ async function random(flags: Flags, context: Context): Promise<void> {
   if (flags.bytes !== undefined && !flags.raw && series.op !== 'bytes')
     throw new SecseqError('--bytes goes with --op bytes or --raw');
 
+  noteIdle(context, flags, ['sysctl'], 'no generator reads a sysctl');
+
   if (flags.raw) {
+    refuseIdle(flags, ['format'], '--raw writes bare bytes');
+    if (countIsTyped) noteIdle(context, flags, ['count'], '--bytes sets the length of --raw');
     const total = parseInteger('--bytes', flags.bytes, 0, Number.MAX_SAFE_INTEGER);
     return printRaw(
       context,
@@ -69,7 +74,7 @@ async function random(flags: Flags, context: Context): Promise<void> {
   const rows = Math.max(fewestRows, Math.floor(BATCH_BYTES / Math.max(16, series.length)));
   for (const batch of randomBatches(kernel, timed, rows, fastPrimitives())) {
     writer.write(batch);
-    await setImmediate();
+    await context.pause();
   }
 }
 
@@ -81,5 +86,9 @@ export function define(command: Command): void {
     addHostOptions(command),
     'secseq random --kernel v7 --cpus 2 --interval 75s --count 8',
   );
-  command.action((flags: Flags) => Context.run(flags, [], (context) => random(flags, context)));
+  command.action((flags: Flags) =>
+    Context.run(flags, [], (context) =>
+      random(flags, command.getOptionValueSource('count') === 'cli', context),
+    ),
+  );
 }

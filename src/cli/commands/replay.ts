@@ -17,12 +17,13 @@ import { parseTime } from '../../inet/time.js';
 import { configureHost } from '../../kernel/host-config.js';
 import { withKernelField, chosenFields, pickFields, type Field } from '../../wire/fields.js';
 import { HEADER_FIELDS, PACKET_FIELDS } from '../../wire/packet-fields.js';
-import { Context, addRowOptions, collect } from '../context.js';
+import { Context } from '../context.js';
 import { printBlocks, printLines } from '../draw.js';
 import { KERNEL_LIST_HELP, addHostOptions, bootOptions, type HostFlags } from '../host-flags.js';
 import { keepHeapSmall } from '../heap.js';
+import { noteIdle } from '../idle-flags.js';
 import { INPUT_HELP, addColumnsOption, readInput } from '../input.js';
-import { say } from '../messages.js';
+import { addRowOptions, collect } from '../output-flags.js';
 import { openPlot, plotOption } from '../plot.js';
 import { fieldsHelp, rowWriter } from '../rows.js';
 
@@ -70,8 +71,7 @@ function summaryPrinter(context: Context, kernels: readonly string[]): Printer {
     finish(): void {
       const rows = comparison.finish(context.reporter);
       rowWriter(context, COMPARISON_FIELDS).write(rows);
-      context.out.flush();
-      if (context.format !== 'table') return say(conclusionOf(rows));
+      if (context.format !== 'table') return context.summarize(conclusionOf(rows));
       printLines(context, ['']);
       printBlocks(context, [prose(conclusionOf(rows))]);
     },
@@ -108,6 +108,7 @@ async function replay(path: string, flags: Flags, context: Context): Promise<voi
     throw new SecseqError(
       `no field could be computed without ${[...replayer.missing].join(' and ')}`,
     );
+  if (!replayer.hasLackedTime) noteIdle(context, flags, ['time'], 'every row has its own time');
   printer.finish?.();
   await plot?.(replayFigure(path, samples));
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { SecseqError, placed, sayingOnce } from '../../core/errors.js';
+import { counted, listed, plural } from '../../core/text.js';
 import { scriptLadder, scriptOutcome } from '../../explain/script-ladder.js';
 import { configureHost, type HostConfig } from '../../kernel/host-config.js';
 import { inputName } from '../../node/file-errors.js';
@@ -12,11 +13,12 @@ import { noteIgnoredSysctls, overridesOf, runParsed, writePcap } from '../../sim
 import type { ScriptOptions, ScriptRow } from '../../sim/script/run.js';
 import type { Runner } from '../../sim/script/runner.js';
 import { settingsOf } from '../../sim/script/settings.js';
-import { CHECK_FAILED, Context, addRowOptions, collect } from '../context.js';
+import { CHECK_FAILED, Context } from '../context.js';
 import { printBlocks } from '../draw.js';
 import { KERNEL_LIST_HELP, addHostOptions, bootOptions } from '../host-flags.js';
 import { sysctlsTyped, type HostFlags } from '../host-flags.js';
 import { say } from '../messages.js';
+import { addRowOptions, collect } from '../output-flags.js';
 import { printRows, type Row } from '../rows.js';
 
 interface Flags extends HostFlags, Omit<ScriptOptions, 'defines' | 'readFile'> {
@@ -112,7 +114,11 @@ async function run(paths: readonly string[], flags: Flags, context: Context): Pr
   context.out.flush();
   noteIgnoredSysctls(ignored, reporter);
   const count = (wanted: string): number => rows.filter(({ result }) => result === wanted).length;
-  if (!isAlone) say(RESULTS.map((result) => `${count(result)} ${result}`).join(', '));
+  if (isAlone) return;
+  const [passed, failed, unsupported] = RESULTS.map(count);
+  const parts = [`${passed} passed`, `${failed} failed`];
+  if (unsupported > 0) parts.push(`${counted(unsupported)} unsupported`);
+  context.summarize(`of ${plural(rows.length, 'run')}, ${listed(parts)}`);
 }
 
 export function define(command: Command): void {

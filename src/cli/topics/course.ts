@@ -23,6 +23,7 @@ import { serverSeed } from '../../sim/setup.js';
 import { addCookieOptions, addEndArguments, minuteOf, synOptionsOf } from '../connection-flags.js';
 import type { MinuteFlags, SynFlags } from '../connection-flags.js';
 import { bootOptions } from '../host-flags.js';
+import { noteIdle, refuseIdle } from '../idle-flags.js';
 import { connectionTopic, describe, kernelsOf, messageTopic, sameHost } from './topic.js';
 import type { Request, Topic } from './topic.js';
 
@@ -92,6 +93,7 @@ const sipHashInput = messageTopic<{ flip: string }>(
   'SipHash round by round, on your own input',
   (question, resultBytes, request) => {
     const bit = parseInteger('--flip', request.flags.flip, 0, flippableBits(question) - 1);
+    noteIdle(request.context, request.flags, ['offset'], 'explain arch shows what it changes');
     return sipHashLesson(question, bit, sameHost(request), resultBytes);
   },
 );
@@ -165,6 +167,11 @@ const cookie: Topic<CookieFlags> = {
       minutesLate: parseInteger('--late', flags.late, 0, MAX_MINUTES_LATE),
     };
     if (given === null) return cookieLesson(kernels, question, sameHost(request));
+    refuseIdle(
+      { ack: flags.ack, late: question.minutesLate || undefined },
+      ['ack', 'late'],
+      'with --cookie the lesson tries no ACK',
+    );
     return givenCookieLesson(kernels, { ...question, cookie: given }, sameHost(request));
   },
 };

@@ -8,6 +8,7 @@ import { MAX_ENTRIES, hashTableLesson } from '../../explain/hashtable.js';
 import { portLesson } from '../../explain/port.js';
 import { MAX_LEAK_AFTER, randomLesson } from '../../explain/random.js';
 import { requireSeed } from '../host-flags.js';
+import { noteIdle } from '../idle-flags.js';
 import { offsetOf } from '../message-flags.js';
 import { addRandomOptions, seriesOf, type RandomFlags } from '../random-flags.js';
 import {
@@ -47,6 +48,7 @@ export const DEEPER_TOPICS: Record<string, Topic> = {
         ? kernelsOf(request, ['random'], '4.10,v7,4.11')
         : kernelsOf(request, [], 'v7'));
       const series = seriesOf(flags, kernels[0].defaultTimeNs, 10_000);
+      if (series.op !== 'bytes') noteIdle(context, flags, ['bytes'], 'it goes with --op bytes');
       return randomLesson(kernels, series, sameHost(request), leakAfter);
     },
   },
@@ -88,6 +90,12 @@ export const DEEPER_TOPICS: Record<string, Topic> = {
       ),
     async teach(request: Request<{ name: string }>) {
       await describe(request);
+      noteIdle(
+        request.context,
+        request.flags,
+        ['kernel', 'arch', 'host', 'config', 'behaviour'],
+        'each slip has its own kernel and machine',
+      );
       return errataLesson(requireSeed(request.flags, request.context), request.flags.name);
     },
   },

@@ -16,6 +16,7 @@ import { Kernel } from '../../kernel/kernel.js';
 import { addEndArguments, addTimeOption, timeOf, type MinuteFlags } from '../connection-flags.js';
 import type { Context } from '../context.js';
 import { bootOptions, readHostFlags, type HostFlags } from '../host-flags.js';
+import { noteIdle } from '../idle-flags.js';
 import {
   addMessageOptions,
   keyOf,
@@ -52,6 +53,12 @@ export async function describe(
   { flags, context }: Request,
   outputs: readonly Output[] = [],
 ): Promise<Kernel[]> {
+  noteIdle(
+    context,
+    flags,
+    ['hz', 'secret', 'sysctl'],
+    'the lesson reads no clock, secret or sysctl',
+  );
   return (await readHostFlags(flags, context, outputs)).map(
     (options) => new Kernel(configureHost({ ...options, secrets: {} })),
   );
