@@ -5,7 +5,7 @@ import { SecseqError, type Reporter } from '../core/errors.js';
 import { oneOf } from '../core/text.js';
 import type { FormatName } from '../io/formats.js';
 import { FileOutput, StreamOutput, openOutput, type Output } from '../node/output.js';
-import { hasPartFiles } from '../node/part-files.js';
+import { hasPartFiles, heedSignals } from '../node/part-files.js';
 import { makeReporter, say, startProgress, type Progress } from './messages.js';
 import type { CommonFlags } from './output-flags.js';
 
@@ -107,7 +107,7 @@ export class Context {
     if (!hasPartFiles()) return;
     for (const stream of this.streams) await stream.drain();
     if (performance.now() - this.yieldedAt < MOST_MS_WITHOUT_SIGNALS) return;
-    await new Promise(setImmediate);
+    await heedSignals();
     this.yieldedAt = performance.now();
   }
 
@@ -136,6 +136,7 @@ export class Context {
       await stream.drain();
     }
     for (const file of this.files) file.close();
+    if (hasPartFiles()) await heedSignals();
     for (const file of this.files) file.publish();
     this.log?.info({ files: this.files.map(({ name }) => name) }, 'finished');
     this.summary.forEach(say);

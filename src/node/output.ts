@@ -1,10 +1,12 @@
 // Where results go: a stream that takes them as they come, or a file that appears only when whole.
-import { closeSync, fchmodSync, openSync, statSync, write, writeSync } from 'node:fs';
+import { accessSync, closeSync, constants, fchmodSync, openSync, statSync } from 'node:fs';
+import { write, writeSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { asFileError, errorCode } from './file-errors.js';
 import { fileNamedBy, requireFileName, requireReplaceable } from './output-paths.js';
-import { hasPartFiles, openPart, removePart, renamePart } from './part-files.js';
+import { hasPartFiles, openPart, renamePart } from './part-files.js';
 
 const STDOUT = 1;
 const TEXT_BUFFER_CHARACTERS = 32768;
@@ -117,10 +119,7 @@ export class FileOutput extends Output {
     private readonly mode: number | undefined,
   ) {
     super(name);
-    // So that a folder that cannot be written costs no wait.
-    const { part, fd } = openPart(target, mode);
-    closeSync(fd);
-    removePart(part);
+    accessSync(dirname(target), constants.W_OK); // So that a wrong folder costs no wait.
   }
 
   /** The last step at which a full disk can show. */

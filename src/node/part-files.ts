@@ -1,6 +1,7 @@
 // Files that are still being written. None outlives the process, however it is asked to end.
 import { openSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 
 const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 
@@ -10,6 +11,12 @@ let made = 0;
 /** While this holds, a signal waits for the event loop; at other times it ends the process at once. */
 export function hasPartFiles(): boolean {
   return parts.size > 0;
+}
+
+/** Node looks for signals once in each turn of its loop, and may be past that point in this one. */
+export async function heedSignals(): Promise<void> {
+  await setImmediate();
+  await setImmediate();
 }
 
 function removeAll(): void {
@@ -44,7 +51,7 @@ export function openPart(target: string, mode?: number): { part: string; fd: num
   }
 }
 
-export function removePart(part: string): void {
+function removePart(part: string): void {
   rmSync(part, { force: true });
   forget(part);
 }

@@ -42,7 +42,9 @@ async function dirhash(names: string[], flags: Flags, context: Context): Promise
       return { name, major, minor };
     }),
   );
-  refuseIdle(flags, ['seed', 'secret'], "the directory's own is --hash-seed or --key");
+  const keyedBy = "a directory's own secret is --hash-seed or --key";
+  refuseIdle(flags, ['secret'], keyedBy);
+  noteIdle(context, flags, ['seed'], keyedBy, 'warn');
   noteIdle(context, flags, ['hz', 'sysctl'], 'a hash reads no clock and no sysctl');
   if (algorithm === 'legacy')
     noteIdle(context, flags, ['hashSeed', 'key'], 'the legacy hash has no seed');

@@ -34,6 +34,8 @@ interface Flags extends SimulationFlags, SynFlags {
   fastopen?: boolean;
 }
 
+/** Few, since one connect() may search every port. */
+const EVENTS_BETWEEN_PAUSES = 200;
 const OUTCOMES_SHOWN = 10;
 
 function applicationsOf({ close, data, interval, fastopen }: Flags): Applications {
@@ -111,7 +113,7 @@ async function handshake(flags: Flags, context: Context): Promise<void> {
     summary.add(attempt);
     if (!writer && outcomes.length < OUTCOMES_SHOWN) outcomes.push(outcomeFacts(attempt));
   };
-  while (!network.scheduler.runUntil(Infinity, 10_000)) await context.pause();
+  while (!network.scheduler.runUntil(Infinity, EVENTS_BETWEEN_PAUSES)) await context.pause();
   writer?.write(sent);
   pcap?.flush();
 

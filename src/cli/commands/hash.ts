@@ -72,7 +72,9 @@ async function jobOf(
     );
   const key = keyOf(flags);
   if (key && hash.variant) readSipKey(hash.variant(machine), key, machine.order); // Fail before reading any input.
-  refuseIdle(flags, ['seed', 'secret'], "a hash's key is --key, and jhash's seed is --initval");
+  const keyedBy = "a hash's key is --key, and jhash's seed is --initval";
+  refuseIdle(flags, ['secret'], keyedBy);
+  noteIdle(context, flags, ['seed'], keyedBy, 'warn');
   noteIdle(context, flags, ['hz', 'sysctl'], 'a hash reads no clock and no sysctl');
   if (!flags.trace)
     noteIdle(context, flags, ['offset'], 'it changes only the loads, which --trace shows');

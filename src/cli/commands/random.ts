@@ -20,6 +20,8 @@ type Flags = HostFlags & RandomFlags & { raw?: boolean };
 
 /** A batch has fewer rows if each draws many bytes. */
 const BATCH_BYTES = 65536;
+/** A table is aligned by its first batch, but a signal must not wait long for one. */
+const LARGEST_BATCH_BYTES = 2 ** 21;
 
 async function printRaw(
   context: Context,
@@ -70,8 +72,10 @@ async function random(flags: Flags, countIsTyped: boolean, context: Context): Pr
   }
   if (series.op === 'bytes') await keepHeapSmall();
   const writer = rowWriter(context, RANDOM_FIELDS);
-  const fewestRows = context.format === 'table' ? ROWS_TO_MEASURE : 1;
-  const rows = Math.max(fewestRows, Math.floor(BATCH_BYTES / Math.max(16, series.length)));
+  const rowsIn = (bytes: number): number => Math.floor(bytes / Math.max(16, series.length));
+  const fewestRows =
+    context.format === 'table' ? Math.min(ROWS_TO_MEASURE, rowsIn(LARGEST_BATCH_BYTES)) : 1;
+  const rows = Math.max(fewestRows, rowsIn(BATCH_BYTES));
   for (const batch of randomBatches(kernel, timed, rows, fastPrimitives())) {
     writer.write(batch);
     await context.pause();
