@@ -334,7 +334,9 @@ describe('a capture', () => {
   test('of the server alone gives a warning', () => {
     expect(secseq(['connections', [scratch(capture(synAck))]])).toMatchObject({
       status: 0,
-      stderr: expect.stringMatching(/warning: left out 1 SYN-ACK with no SYN.*one direction/),
+      stderr: expect.stringMatching(
+        /warning: 1 SYN-ACK was left out for lack of a SYN.*one direction/,
+      ),
     });
   });
 

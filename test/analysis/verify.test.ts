@@ -211,7 +211,9 @@ describe('reasons', async () => {
       [path('cookies.pcap'), '--host', scratch(JSON.stringify(file))],
     ]);
     expect([status, stderr.match(/syncookie6_secret/g).length]).toEqual([0, 1]);
-    expect(stderr).toMatch('36 isn, 18 cookie, 0 mismatch, 18 unchecked');
+    expect(stderr).toMatch(
+      '36 had the right ISN, 18 had the right cookie, 18 were left unchecked and 0 mismatched',
+    );
   });
 
   test('checking nothing is a failure', () => {

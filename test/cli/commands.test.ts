@@ -1,16 +1,15 @@
-import { execFileSync, execSync } from 'node:child_process';
-import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, statSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Host } from '../../src/index.js';
 import { KERNEL_NAMES } from '../../src/kernel/histories/kernel-names.js';
 import { bytesOf, pcapOf } from '../support/captures.js';
-import { MAIN, rowsOf, secseq } from '../support/cli.js';
+import { rowsOf, secseq } from '../support/cli.js';
+import { CAPTURE, HOST, QUICK_RUNS } from '../support/commands.js';
 import { ROOT, fixture, pick, readLines, scratch } from '../support/files.js';
 import { oneIn } from '../support/seed.js';
 
-const CAPTURE = 'fixtures/boots/v7-x86_64/tcp.pcap';
-const HOST = 'fixtures/boots/v7-x86_64/host.json';
 const ENDS = '192.0.2.1:40000 198.51.100.7:443';
 
 describe('bad input gets one line, exit 2 and no file', () => {
@@ -70,43 +69,22 @@ test.each([
   });
 });
 
+test('--help groups every command by its use', () => {
+  const groups = secseq('--help').stdout.split('\n\n').slice(3);
+  const names = groups.map((group) => group.match(/(?<=^ {2})\w+/gm));
+  expect(names.flat()).toEqual([...Object.keys(QUICK_RUNS), 'help']);
+  expect(groups).toContainEqual(expect.stringMatching(/^Simulate.*:\n +handshake /));
+});
+
 test('every command has an example in its help', () => {
-  const commands = [
-    ...secseq('--help')
-      .stdout.split('Commands:')[1]
-      .matchAll(/^ {2}(\w+)/gm),
-  ]
-    .map(([, name]) => name)
-    .filter((name) => name !== 'help');
-  expect(commands).toHaveLength(20);
-  for (const name of [...commands, 'cookie make', 'cookie check'])
+  for (const name of [...Object.keys(QUICK_RUNS), 'cookie make', 'cookie check'])
     expect(secseq(`${name} --help`).stdout).toContain(`Example:\n  secseq ${name}`);
 });
 
-test('-o never replaces an input, a pipe reads like a file, and a closed pipe is quiet', () => {
-  const copy = scratch(readFileSync(join(ROOT, CAPTURE)));
-  expect(secseq(['replay --seed s', [copy, '-o', copy]])).toMatchObject({
-    status: 2,
-    stderr: expect.stringMatching('is an input'),
-  });
-  expect(secseq('replay - --seed s', { input: readFileSync(copy) }).stdout).toBe(
+test('a pipe reads like a file', () => {
+  expect(secseq('replay - --seed s', { input: readFileSync(join(ROOT, CAPTURE)) }).stdout).toBe(
     secseq(`replay ${CAPTURE} --seed s`).stdout,
   );
-  expect(
-    String(
-      execSync(
-        `{ node "${MAIN}" random --seed s --count 99999999; echo "exit $?" >&2; } 2>"${copy}" | head -1; cat "${copy}"`,
-      ),
-    ),
-  ).toBe('call,cpu,time_ns,value,event\nexit 0\n');
-});
-
-test('--save-hosts replaces its own files and no others', () => {
-  const folder = scratch();
-  const save = (seed) => secseq([`handshake --seed ${seed} --save-hosts`, [folder]]).status;
-  expect([save('a'), save('b')]).toEqual([0, 0]);
-  copyFileSync(join(ROOT, HOST), join(folder, 'server.json'));
-  expect(save('c')).toBe(2);
 });
 
 test('a drawn seed is printed, and repeats the run', () => {
@@ -212,7 +190,7 @@ describe("a guest's secrets as gdb printed them, and QEMU's capture of it", () =
     expect(secseq(['verify fixtures/guest/guest.pcap --acks --host', [file]])).toMatchObject({
       status: 0,
       stderr: expect.stringMatching(
-        /adopted a clock offset[^]*30 isn, 10 cookie, 0 mismatch, 10 accepted\n$/,
+        /adopted a clock offset[^]*30 had the right ISN, 10 had the right cookie, 10 returned a cookie that Linux accepts and 0 mismatched\n$/,
       ),
     });
   });

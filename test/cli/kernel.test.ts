@@ -39,7 +39,10 @@ describe('kernel', () => {
 });
 
 describe('doubt', () => {
-  const notes = (command) => secseq(`${command} --seed s`).stderr.split('\n').filter(Boolean);
+  const notes = (command) =>
+    secseq([command, command.startsWith('dirhash') ? '' : '--seed s'])
+      .stderr.split('\n')
+      .filter(Boolean);
 
   test.each([
     [`isn --kernel ${RHEL_8}`, /vendor's backports.*port-search=two-passes/],
@@ -169,7 +172,7 @@ describe('verify names the rule that fits', () => {
     );
     expect(verify(boot, file, `${wrong} --behaviour ${rules}`)).toMatchObject({
       status: 0,
-      stderr: expect.stringMatching(/ 0 mismatch\n$/),
+      stderr: expect.stringMatching(/ 0 mismatched\n$/),
     });
   });
 
@@ -192,7 +195,7 @@ describe('verify names the rule that fits', () => {
       const host = scratch(
         JSON.stringify({ ...file, kernel, clock: { ...file.clock, monotonic_ns } }),
       );
-      return /72 with a good sequence number have a remark/.test(
+      return /72 packets with a good sequence number got a remark/.test(
         secseq([['verify', fixture('boots', boot, 'tcp.pcap'), '--host', host]]).stderr,
       );
     };
@@ -213,7 +216,7 @@ test.each(oneIn(3)(['3.10', '3.13', '4.4', '4.10.14', '4.14', '5.12', '7.3']))(
       const { stderr } = secseq([
         ['verify', pcap, '--host', scratch(JSON.stringify({ ...server, clock }))],
       ]);
-      expect(stderr).toMatch(/ 8 cookie, 0 mismatch\n$/);
+      expect(stderr).toMatch(/ 8 had the right cookie and 0 mismatched\n$/);
     }
   },
 );

@@ -120,7 +120,7 @@ describe.skipIf(!tools.chromium)('in Chromium', () => {
       expect(await reader.text('.outcome .verdict')).toMatch("add the sender's host file");
       await reader.press("Use the recording's host file");
       expect(await reader.text('.outcome > :is(.verdict.good, .list)')).toMatch(
-        /secrets fit: 72 of 72 [^]*72 isn, 0 mismatch/,
+        /secrets fit: 72 of 72 [^]*72 had the right ISN and 0 mismatched/,
       );
     });
 

@@ -132,7 +132,9 @@ describe.each(
   test.each(['client', 'server'])('verify passes the %s', (end) => {
     expect(verifies(pcap, hosts, end)).toMatchObject({
       status: 0,
-      stderr: expect.stringMatching(/\d+ isn, .*retransmit, 0 mismatch\n$/),
+      stderr: expect.stringMatching(
+        /\d+ had the right ISN, .*repeated an earlier one and 0 mismatched\n$/,
+      ),
     });
   });
 
@@ -247,7 +249,7 @@ describe('flood', () => {
     expect([seconds.length, cookies > 59_000]).toEqual([20, true]);
     expect(verifies(pcap, hosts, 'server')).toMatchObject({
       status: 0,
-      stderr: expect.stringContaining(`${cookies.toLocaleString('en')} cookie`),
+      stderr: expect.stringContaining(`${cookies.toLocaleString('en')} had the right cookie`),
     });
   });
 });

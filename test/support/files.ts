@@ -40,6 +40,8 @@ export function scratch(contents?) {
   return path;
 }
 
+export const newFolder = () => mkdtempSync(join(scratchFolder, 'folder-'));
+
 export function listener() {
   const [warnings, notes] = [[], []] as string[][];
   return {
