@@ -43,7 +43,7 @@ function section(history: History): string {
   const unsure = history.changes.filter(
     (change) => change.evidence === 'inferred' && !bringsRule(change),
   );
-  const doubt = `From these on, the rule may have changed unseen: ${unsure.map(({ since }) => since).join(', ')}.`;
+  const doubt = `The rule is only inferred, and may have changed, from these releases on: ${unsure.map(({ since }) => since).join(', ')}.`;
   return [
     `## \`${history.name}\``,
     unsure.length > 0 ? `${history.about} ${doubt}` : history.about,
