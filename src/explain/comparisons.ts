@@ -80,7 +80,7 @@ export const COMPARISONS: readonly Comparison[] = [
       race('either, 32-bit', MD5, timed('sip24Pairs', 24)),
     ],
     remark:
-      'Both calls hash the same 24 bytes, so they are one figure here. His include reading the cycle counter, and came with no unit or count.',
+      "Both calls hash the same 24 bytes, so they are one figure here. Donenfeld's figures include reading the cycle counter, and came with no unit or count.",
   },
   {
     title: 'SYN cookies, for each of their two hashes',
@@ -91,7 +91,7 @@ export const COMPARISONS: readonly Comparison[] = [
       race('IPv4, 32-bit', timed('sha1'), timed('sip24Pairs', 16)),
     ],
     remark:
-      "The thread gave no figure for cookies. Our SHA-1 is a loop and the kernel's was unrolled, which flatters SipHash here.",
+      "The mailing list gave no figure for cookies. Our SHA-1 is a loop and the kernel's was unrolled, which flatters SipHash here.",
   },
   {
     title: 'Hash tables: fewer rounds',
@@ -113,7 +113,7 @@ export const COMPARISONS: readonly Comparison[] = [
       ),
     ],
     remark:
-      'He gave no input length for his totals, so in this table and the next two they stand beside 16 bytes only as a guess. Andi Kleen objected that tight loops, like his and ours, hide cache misses.',
+      'Donenfeld gave no input length for his totals, so in this table and the next two they stand beside 16 bytes only as a guess. Andi Kleen objected that tight loops, like his and ours, hide cache misses.',
   },
   {
     title: 'Hash tables: smaller words',

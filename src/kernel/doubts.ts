@@ -118,7 +118,7 @@ export function reportDoubtsAbout(
     const reasons = new Set(open.map((behaviour) => whyOpen(profile, behaviour) ?? ONLY_INFERRED));
     const chosen = open.map((behaviour) => `${HISTORIES[behaviour].name}=${rules[behaviour]}`);
     reporter.note(
-      `kernel ${quote(name)} ${[...reasons].join(' and ')}; assumed ${chosen.join(', ')} (--behaviour sets another rule)`,
+      `kernel ${quote(name)} ${[...reasons].join(' and ')}; the model assumed ${chosen.join(', ')} (--behaviour sets another rule)`,
     );
   }
   for (const behaviour of behaviours) {

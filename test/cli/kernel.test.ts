@@ -57,7 +57,7 @@ describe('doubt', () => {
     ],
     ['isn --kernel 5.15.0-43-generic', /picked ahead.*port-search=table-256-noisy/],
     ['isn --kernel 5.10.0-47-amd64', /assumed timestamp-offset=ts-secret \(/],
-    ['isn --kernel 5.15.230', /only inferred; assumed timestamp-offset=ts-secret \(/],
+    ['isn --kernel 5.15.230', /only inferred; the model assumed timestamp-offset=ts-secret \(/],
     ['isn --kernel 5.18.0-rc3', /release candidate.*port-hash/],
     ['handshake --kernel 4.14.100', /scheduler's clock/],
     ['handshake --kernel 3.10 --sysctl tcp_syncookies=2', /takes tcp_syncookies=2 as 1/],

@@ -90,7 +90,7 @@ export class Diagnosis {
   causes(): string[] {
     if (this.stuckCookies > 0)
       return [
-        `this is the likely cause: ${STUCK_COUNTER}; ${plural(this.stuckCookies, 'cookie')} kept one for over a minute`,
+        `the check found a likely cause: ${STUCK_COUNTER}; ${plural(this.stuckCookies, 'cookie')} kept one for over a minute`,
       ];
     const fits = new Map<string, number>();
     for (const { best, fitCounts } of this.samples.values()) {
@@ -102,7 +102,7 @@ export class Diagnosis {
     if (fits.size === 0) return this.causesWithOffset();
     return [...fits].map(
       ([cause, count]) =>
-        `this is the likely cause: ${cause}; it fits ${count} of the ${examined} examined`,
+        `the check found a likely cause: ${cause}; it fits ${count} of the ${examined} examined`,
     );
   }
 
@@ -204,14 +204,14 @@ export class Diagnosis {
     if (suspects.length === 0) return [];
     if (agreeUnder(this.noMistake))
       return [
-        'this is the likely cause: the packets agree on another clock offset than the one in use',
+        'the check found a likely cause: the packets agree on another clock offset than the one in use',
       ];
     const { singles, pairs } = this.allTheories;
     let shifted = singles.filter(agreeUnder);
     if (shifted.length === 0) shifted = pairs.filter(agreeUnder);
     if (shifted.length === 0) return [];
     return [
-      `this is the likely cause: ${describeTheories(shifted)}; with that, the packets agree on one clock offset`,
+      `the check found a likely cause: ${describeTheories(shifted)}; with that, the packets agree on one clock offset`,
     ];
   }
 }

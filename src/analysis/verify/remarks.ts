@@ -161,7 +161,7 @@ export class Remarks {
       this.missing === null ? '' : `, which went unchecked with no ${this.missing},`;
     return [
       this.count > 0 &&
-        `${plural(this.count, 'packet')} with a good sequence number ${this.paces ? 'had a wrong MSS or TSval' : 'got a remark in "reason"'}`,
+        `${plural(this.count, 'packet')} with a good sequence number ${this.paces ? 'had a wrong MSS or TSval' : 'got a remark in the field "reason"'}`,
       this.strays > 0 &&
         `${plural(this.strays, 'SYN-ACK')} with a good sequence number did not acknowledge the last SYN of the tuple: either the acknowledgement number is wrong, or it answers another SYN`,
       this.hasIsnPlusOne &&

@@ -116,6 +116,7 @@ async function handshake(flags: Flags, context: Context): Promise<void> {
   while (!network.scheduler.runUntil(Infinity, EVENTS_BETWEEN_PAUSES)) await context.pause();
   writer?.write(sent);
   pcap?.flush();
+  context.log?.info({ ...network.counters }, 'counters');
 
   if (!writer) {
     printLines(context, ['']);

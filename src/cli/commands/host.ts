@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { SecseqError } from '../../core/errors.js';
-import { oneOf, parseUint32, parseUint64, quote } from '../../core/text.js';
+import { listed, oneOf, parseUint32, parseUint64, quote } from '../../core/text.js';
 import { parsePrefix } from '../../inet/parse.js';
 import { parseTime } from '../../inet/time.js';
 import type { ClockReading } from '../../kernel/clock.js';
@@ -65,7 +65,7 @@ async function writeHost(flags: Flags, context: Context): Promise<void> {
   const lacking = [...absent, ...(host.clock ? [] : ['clock'])];
   if (lacking.length > 0)
     context.reporter.note(
-      `the file has no ${lacking.join(', ')}; what needs one will be null or unchecked`,
+      `the file lacks ${listed(lacking)}; whatever needs a missing part will be null or unchecked`,
     );
   const text = formatHostFile(host);
   context.out.writeText(flags.format === 'jsonl' ? `${JSON.stringify(JSON.parse(text))}\n` : text);
