@@ -55,6 +55,9 @@ function generateParser(name) {
   writeFileSync(`${path}.generated.ts`, `// @ts-nocheck\n${source}`);
 }
 
+// The checks of the library's arguments import valibot, which few commands need.
+const startsEveryCommand = (id) => STARTS_EVERY_COMMAND.test(id) && !/argument[^/]*$/.test(id);
+
 rmSync('dist', { recursive: true, force: true });
 for (const [name, room] of Object.entries(WASM_ROOMS)) await embedWasm(name, room);
 embedLibzstd();
@@ -81,7 +84,7 @@ await build({
         footer: 'module.exports = { ...module.exports };',
         entryFileNames: 'main.cjs',
         chunkFileNames: '[name]-[hash].cjs',
-        codeSplitting: { groups: [{ name: 'model', test: STARTS_EVERY_COMMAND }] },
+        codeSplitting: { groups: [{ name: 'model', test: startsEveryCommand }] },
       },
     },
   },

@@ -17,6 +17,7 @@ export const DEFAULT_TIME_NS = 1_483_228_800n * NS_PER_SECOND;
 const DEFAULT_UPTIME_S = 30n;
 
 export const DEFAULT_HZ = 250;
+export const MAX_HZ = 10_000;
 
 export function defaultReading(hz: number): ClockReading {
   return {
@@ -70,5 +71,5 @@ export class Clock {
 }
 
 export function parseHz(what: string, value: unknown): number {
-  return parseInteger(what, value, 1, 10_000);
+  return parseInteger(what, value, 1, MAX_HZ);
 }

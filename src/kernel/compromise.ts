@@ -1,11 +1,13 @@
 // The state compromise of random/compromise.ts, carried out on a host.
+import { choice, omissible, optionalFields, wholeNumber } from '../core/argument-kinds.js';
+import { checked, unlessIndex } from '../core/arguments.js';
 import { range } from '../core/integers.js';
-import { keysOf, oneOf, parseInteger } from '../core/text.js';
-import { parseDuration } from '../inet/time.js';
+import { keysOf } from '../core/text.js';
+import { DurationNs } from '../inet/arguments.js';
+import { SECOND } from '../inet/time.js';
 import { ATTACKERS, runCompromise, type Attacker, type Exposure } from '../random/compromise.js';
 import { PROSE_NOTICE, RNG_NAMES, bootRng, isProse, type RngName } from '../random/designs.js';
-import type { Host } from './host.js';
-import type { Kernel } from './kernel.js';
+import { modelOf, type Host } from './host.js';
 import { DEFAULT_PID, randomEnvironment, scheduledCalls } from './random-calls.js';
 
 export interface CompromiseOptions {
@@ -30,19 +32,32 @@ export interface Compromise {
   outputs: Exposure[];
 }
 
+const MAX_CALLS = 10_000;
+
+const Options = optionalFields({
+  rng: omissible(choice('generator', RNG_NAMES)),
+  op: omissible(choice('op', ['int', 'long'])),
+  cpus: omissible(wholeNumber(1, 8192)),
+  count: omissible(wholeNumber(1, MAX_CALLS)),
+  interval: omissible(DurationNs),
+  after: omissible(wholeNumber(1, MAX_CALLS)),
+  attacker: omissible(choice('attacker', keysOf(ATTACKERS))),
+});
+
 /** Boots the host's generator afresh, leaks one CPU's state, and runs the attack. */
 export function compromise(host: Host, options: CompromiseOptions = {}): Compromise {
-  return compromiseKernel(host.model, options);
-}
-
-export function compromiseKernel(kernel: Kernel, options: CompromiseOptions): Compromise {
-  const rng = oneOf('generator', options.rng ?? kernel.profile.rng, RNG_NAMES);
-  const attacker = oneOf('attacker', options.attacker ?? 'all-inputs', keysOf(ATTACKERS));
-  const count = parseInteger('count', options.count ?? 40, 1, 10_000);
+  const kernel = modelOf(host);
+  const given = checked('options', Options, unlessIndex(options, arguments.length));
+  const { rng = kernel.profile.rng, attacker = 'all-inputs', count = 40 } = given;
+  const after = checked(
+    'options.after',
+    wholeNumber(1, count),
+    given.after ?? Math.ceil(count / 2),
+  );
   const schedule = {
     startNs: kernel.defaultTimeNs,
-    intervalNs: parseDuration('interval', options.interval ?? '25s'),
-    cpus: parseInteger('cpus', options.cpus ?? 1, 1, 8192),
+    intervalNs: given.interval ?? 25 * SECOND,
+    cpus: given.cpus ?? 1,
     pid: DEFAULT_PID,
   };
   const env = randomEnvironment(kernel);
@@ -50,9 +65,9 @@ export function compromiseKernel(kernel: Kernel, options: CompromiseOptions): Co
     assumption: `The attacker ${ATTACKERS[attacker]}.`,
     caveat: isProse(rng) ? `${rng} ${PROSE_NOTICE}` : null,
     outputs: runCompromise(bootRng(rng, env).words, env, {
-      op: oneOf('op', options.op ?? 'long', ['int', 'long']),
+      op: given.op ?? 'long',
       calls: range(count).map(scheduledCalls(kernel, schedule)),
-      after: parseInteger('after', options.after ?? Math.ceil(count / 2), 1, count),
+      after,
       attacker,
     }),
   };

@@ -1,6 +1,8 @@
 // The host file, format 1: a kernel's secrets, clock, sysctls and port state as JSON.
 import * as v from 'valibot';
 import { machineFor } from '../arch/machine.js';
+import { OnWarning } from '../core/argument-kinds.js';
+import { checked, unlessIndex } from '../core/arguments.js';
 import { toHex } from '../core/bytes.js';
 import { SecseqError } from '../core/errors.js';
 import { range } from '../core/integers.js';
@@ -23,6 +25,7 @@ const FORMAT = 1;
 
 const Integer = v.union([v.number(), v.string()], 'a whole number');
 const Text = v.string('text in quotes');
+const FileText = v.string("a host file's text");
 const AnObject = v.custom<Record<string, unknown>>(isRecord, 'an object');
 
 function tableOf<Value extends v.GenericSchema>(
@@ -76,6 +79,8 @@ function validate(json: unknown): v.InferOutput<typeof HostFile> {
 
 /** Reads a host file's text into the options that `Host` takes. */
 export function parseHostFile(text: string, onWarning?: (message: string) => void): HostOptions {
+  checked('text', FileText, text);
+  const warn = checked('onWarning', OnWarning, unlessIndex(onWarning, arguments.length));
   if (text.trim() === '')
     throw new SecseqError('the file is empty; a host file is JSON with "format" and "kernel"');
   const json = withPlainKeys(parseJson(text.trimEnd()));
@@ -84,7 +89,7 @@ export function parseHostFile(text: string, onWarning?: (message: string) => voi
   for (const key of Object.keys(json as object).filter(
     (name) => !Object.hasOwn(HostFile.entries, name),
   )) {
-    onWarning?.(
+    warn?.(
       `the reader ignored the unknown field ${quote(key)}; the fields are ${keysOf(HostFile.entries).join(', ')}`,
     );
   }

@@ -1,26 +1,25 @@
 // The public face of one booted kernel: text addresses in, checked arguments, plain results out.
+import * as v from 'valibot';
 import type { ArchName } from '../arch/machine.js';
-import { unlessMissing } from '../core/errors.js';
-import { parseInteger, parseUint32 } from '../core/text.js';
+import { checked, unlessIndex, type Schema } from '../core/arguments.js';
 import type { Connection } from '../inet/address.js';
+import { FourTuple, ThreeTuple } from '../inet/arguments.js';
 import { instantOf } from '../inet/instant.js';
-import { parseConnection } from '../inet/parse.js';
-import { TCP_MAX_WSCALE } from '../inet/sequence.js';
-import { parseTime } from '../inet/time.js';
 import { bootRng, type Rng } from '../random/designs.js';
 import type { Call } from '../random/generator.js';
-import {
-  agreeTo,
-  cookieMss,
-  cookieTsval,
-  cookie_v4_check,
-  keptByCookie,
-  lostOptions,
-  optionNames,
-  usualSyn,
-} from './cookie-exchange.js';
+import { checkCookie, makeCookie, type Cookie, type CookieVerdict } from './cookie-calls.js';
 import { BEHAVIOURS } from './histories/index.js';
-import { checkOptionNames, configureHost, type HostOptions } from './host-config.js';
+import {
+  Busyness,
+  ByteCount,
+  Caller,
+  EchoedAck,
+  Moment,
+  OfferedSyn,
+  PortSearch,
+  checkedHostConfig,
+} from './host-arguments.js';
+import type { HostOptions } from './host-config.js';
 import { Kernel } from './kernel.js';
 import { describeBehaviour, type BehaviourRow } from './profile.js';
 import { DEFAULT_PID, TimedCall, randomEnvironment } from './random-calls.js';
@@ -42,34 +41,12 @@ interface CookieRequest extends When {
   ecn?: boolean;
 }
 
-export interface Cookie {
-  cookie: number;
-  counter: number;
-  /** The MSS that the server will recover. */
-  mss: number;
-  /** Null without timestamps, with `counter` alone, or if the host lacks a secret for it. */
-  tsval: number | null;
-  kept: string[];
-  lost: string[];
-}
-
 interface CookieEcho extends When {
   cookie: number;
   clientIsn: number;
   counter?: number;
   /** The timestamp that the ACK echoes, if it has one. */
   tsecr?: number;
-}
-
-export interface CookieVerdict {
-  accepted: boolean;
-  mss: number | null;
-  /** How far the minute counter has moved since the cookie was made. */
-  age: number | null;
-  reason: string | null;
-  wscale: number | null;
-  sack: boolean | null;
-  ecn: boolean | null;
 }
 
 interface RandomCall extends When {
@@ -83,7 +60,7 @@ export class Host {
   private rng: Rng | undefined;
 
   constructor(options: HostOptions) {
-    this.model = new Kernel(configureHost(checkOptionNames(options)));
+    this.model = new Kernel(checkedHostConfig(options));
   }
 
   get kernel(): string {
@@ -101,19 +78,21 @@ export class Host {
 
   /** `src` is this host, for a SYN and for a SYN-ACK alike. */
   tcpSequence(connection: Connection, when: When = {}): { isn: number; tsOffset: number } {
-    const tuple = parseConnection(connection);
+    const tuple = checked('connection', FourTuple, connection);
     return {
-      isn: this.model.isn('tcp', tuple, this.timeOf(when)),
+      isn: this.model.isn('tcp', tuple, this.timeOf(unlessIndex(when, arguments.length))),
       tsOffset: this.model.tsOffset(tuple),
     };
   }
 
   dccpSequence(connection: Connection, when: When = {}): { isn: number } {
-    return { isn: this.model.isn('dccp', parseConnection(connection), this.timeOf(when)) };
+    const tuple = checked('connection', FourTuple, connection);
+    return { isn: this.model.isn('dccp', tuple, this.timeOf(unlessIndex(when, arguments.length))) };
   }
 
   portOffset(connection: Omit<Connection, 'sport'>, when: When = {}): bigint {
-    return this.model.portOffset(parseConnection({ ...connection, sport: 0 }), this.timeOf(when));
+    const tuple = checked('connection', ThreeTuple, connection);
+    return this.model.portOffset(tuple, this.timeOf(unlessIndex(when, arguments.length)));
   }
 
   /** The source port that connect() takes, or null if all are busy. Each call moves the search on. */
@@ -121,66 +100,26 @@ export class Host {
     connection: Omit<Connection, 'sport'>,
     options: When & { isBusy?: (port: number) => boolean } = {},
   ): number | null {
+    const tuple = checked('connection', ThreeTuple, connection);
+    const given = unlessIndex(options, arguments.length);
+    const { time, isBusy } = checked('options', PortSearch, given);
     return this.model.takePort(
-      parseConnection({ ...connection, sport: 0 }),
-      this.timeOf(options),
-      options.isBusy,
+      tuple,
+      time ?? this.model.defaultTimeNs,
+      isBusy && ((port): boolean => checked('options.isBusy()', Busyness, isBusy(port))),
     );
   }
 
   /** `src` is the client, as in the SYN. */
   makeCookie(connection: Connection, request: CookieRequest): Cookie {
-    const { model } = this;
-    const syn = usualSyn(request);
-    const { wscale } = syn.offer;
-    const offer = {
-      ...syn.offer,
-      wscale: wscale === null ? null : parseInteger('wscale', wscale, 0, TCP_MAX_WSCALE),
-    };
-    const tuple = parseConnection(connection);
-    const counter = this.counterOf(request);
-    const mss = parseInteger('mss', syn.mss, 0, 65535);
-    const kept = keptByCookie(agreeTo(offer, model.config.sysctl));
-    const knowsTime = request.counter === undefined || request.time !== undefined;
-    const tsval = (): number => cookieTsval(model, tuple, kept, this.timeOf(request));
-    return {
-      cookie: model
-        .cookies(tuple)
-        .cookie_v4_init_sequence(tuple, parseUint32('client ISN', request.clientIsn), counter, mss),
-      counter,
-      mss: cookieMss(model.profile, tuple, mss),
-      tsval: kept.timestamps && knowsTime ? unlessMissing(tsval) : null,
-      kept: optionNames(kept),
-      lost: lostOptions(offer, kept),
-    };
+    const tuple = checked('connection', FourTuple, connection);
+    return makeCookie(this.model, tuple, checked('request', OfferedSyn, request));
   }
 
   /** `src` is the client, as in the final ACK. */
   checkCookie(connection: Connection, echo: CookieEcho): CookieVerdict {
-    const ack = {
-      cookie: parseUint32('cookie', echo.cookie),
-      clientIsn: parseUint32('client ISN', echo.clientIsn),
-      tsecr: echo.tsecr === undefined ? null : parseUint32('tsecr', echo.tsecr),
-    };
-    const judged = cookie_v4_check(
-      this.model,
-      parseConnection(connection),
-      ack,
-      this.counterOf(echo),
-    );
-    if (judged.outcome !== 'accepted') {
-      return {
-        accepted: false,
-        mss: null,
-        age: judged.age,
-        reason: judged.reason,
-        wscale: null,
-        sack: null,
-        ecn: null,
-      };
-    }
-    const { wscale, sack, ecn } = judged.options;
-    return { accepted: true, mss: judged.mss, age: judged.age, reason: null, wscale, sack, ecn };
+    const tuple = checked('connection', FourTuple, connection);
+    return checkCookie(this.model, tuple, checked('echo', EchoedAck, echo));
   }
 
   getRandomInt(call: RandomCall = {}): number {
@@ -192,29 +131,29 @@ export class Host {
   }
 
   getRandomBytes(length: number, call: RandomCall = {}): Uint8Array {
-    return this.generators
-      .pool()
-      .get_random_bytes(parseInteger('length', length, 0, 2 ** 24), this.callOf(call)).value;
+    const count = checked('length', ByteCount, length);
+    const caller = this.callOf(unlessIndex(call, arguments.length));
+    return this.generators.pool().get_random_bytes(count, caller).value;
   }
 
   private get generators(): Rng {
     return (this.rng ??= bootRng(this.model.profile.rng, randomEnvironment(this.model)));
   }
 
-  private callOf(call: RandomCall): Call {
-    const [cpu, pid] = [
-      parseUint32('cpu', call.cpu ?? 0),
-      parseUint32('pid', call.pid ?? DEFAULT_PID),
-    ];
-    return new TimedCall(this.model, instantOf(this.timeOf(call)), cpu, pid);
+  private callOf(call: unknown): Call {
+    const { time, cpu = 0, pid = DEFAULT_PID } = checked('call', Caller, call);
+    return new TimedCall(this.model, instantOf(time ?? this.model.defaultTimeNs), cpu, pid);
   }
 
-  private timeOf({ time }: When): bigint {
-    return time === undefined ? this.model.defaultTimeNs : parseTime(time);
+  private timeOf(options: unknown): bigint {
+    return checked('options', Moment, options).time ?? this.model.defaultTimeNs;
   }
+}
 
-  private counterOf(when: When & { counter?: number }): number {
-    if (when.counter !== undefined) return parseUint32('counter', when.counter);
-    return this.model.cookieTime.tcp_cookie_time(this.timeOf(when));
-  }
+/** @internal */
+export const AHost: Schema<Host> = v.instance(Host, 'a Host, as `new Host(options)` makes');
+
+/** @internal */
+export function modelOf(host: Host): Kernel {
+  return checked('host', AHost, host).model;
 }

@@ -11,7 +11,6 @@ import { SERVER_FIELDS, type ServerRow } from '../analysis/connections/server-fi
 import { Servers } from '../analysis/connections/servers.js';
 import {
   DEFAULT_PREDICTIONS,
-  PREDICTIONS,
   REPLAY_FIELDS,
   predictionsAmong,
   type Prediction,
@@ -21,15 +20,17 @@ import { REPLAY_READING, Replayer } from '../analysis/replay/replayer.js';
 import { VERIFY_FIELDS, type VerifyRow } from '../analysis/verify/fields.js';
 import { parseVerifyOptions, type VerifyOptions } from '../analysis/verify/options.js';
 import { Verifier } from '../analysis/verify/verifier.js';
+import { checked, unlessIndex } from '../core/arguments.js';
 import { sayingOnce, type Reporter } from '../core/errors.js';
-import { keysOf, oneOf } from '../core/text.js';
+import { keysOf } from '../core/text.js';
 import { parsePrefixes } from '../inet/parse.js';
-import { parseTime } from '../inet/time.js';
 import { reportDoubts } from '../kernel/doubts.js';
 import type { HostConfig } from '../kernel/host-config.js';
-import type { Host, When } from '../kernel/host.js';
+import { modelOf, type Host, type When } from '../kernel/host.js';
 import { pickFields, rowsOf } from '../wire/fields.js';
 import { PACKET_FIELDS } from '../wire/packet-fields.js';
+import { Auditing, Replaying, Tracking, Verifying } from './analysis-arguments.js';
+import { Path, Paths } from './path-arguments.js';
 import { readPackets } from './read-packets.js';
 
 interface InputOptions {
@@ -40,9 +41,10 @@ interface InputOptions {
 }
 
 /** A program sees what is only inferred in `host.behaviours`, but an unknown release is a warning. */
-function configOf({ model }: Host, reporter: Reporter): HostConfig {
-  reportDoubts(model.config, [], reporter);
-  return model.config;
+function configOf(host: Host, reporter: Reporter): HostConfig {
+  const { config } = modelOf(host);
+  reportDoubts(config, [], reporter);
+  return config;
 }
 
 function reporterFor({
@@ -56,16 +58,15 @@ export async function* replayFile(
   host: Host,
   options: InputOptions & When & { predict?: readonly Prediction[] } = {},
 ): AsyncGenerator<ReplayRow> {
-  const reporter = reporterFor(options);
-  const chosen =
-    options.predict?.map((name) => oneOf('prediction', name, keysOf(PREDICTIONS))) ??
-    DEFAULT_PREDICTIONS;
+  const file = checked('path', Path, path);
+  const given = checked('options', Replaying, options);
+  const reporter = reporterFor(given);
+  const chosen = given.predict ?? DEFAULT_PREDICTIONS;
   const fields = pickFields(REPLAY_FIELDS, [...keysOf(PACKET_FIELDS), ...predictionsAmong(chosen)]);
   const config = configOf(host, reporter);
-  const timeNs = options.time === undefined ? undefined : parseTime(options.time);
-  const replayer = new Replayer([config], timeNs, reporter);
-  const reading = { reporter, ...REPLAY_READING, columns: options.columns };
-  for await (const batch of readPackets(path, reading))
+  const replayer = new Replayer([config], given.time, reporter);
+  const reading = { reporter, ...REPLAY_READING, columns: given.columns };
+  for await (const batch of readPackets(file, reading))
     yield* rowsOf(fields, replayer.replay(batch)[0]);
 }
 
@@ -81,12 +82,14 @@ export async function* connectionsFiles(
   paths: string | readonly string[],
   options: InputOptions & { summary?: boolean } = {},
 ): AsyncGenerator<ConnectionRow | ServerRow> {
-  const [files, reporter] = [[paths].flat(), reporterFor(options)];
+  const files = checked('paths', Paths, paths);
+  const given = checked('options', Tracking, options);
+  const reporter = reporterFor(given);
   const connections = new Connections(files, reporter);
   const batches = connections.read((path) =>
-    readPackets(path, { reporter, ...CONNECTIONS_READING, columns: options.columns }),
+    readPackets(path, { reporter, ...CONNECTIONS_READING, columns: given.columns }),
   );
-  if (!options.summary) {
+  if (!given.summary) {
     const fields = pickFields(ATTEMPT_FIELDS, defaultFields(files));
     for await (const batch of batches) yield* rowsOf(fields, batch);
     return;
@@ -102,13 +105,15 @@ export async function* verifyFile(
   host: Host,
   options: InputOptions & VerifyOptions = {},
 ): AsyncGenerator<VerifyRow> {
-  const reporter = reporterFor(options);
+  const file = checked('path', Path, path);
+  const given = checked('options', Verifying, options);
+  const reporter = reporterFor(given);
   const config = configOf(host, reporter);
-  const verifier = new Verifier(config, parseVerifyOptions(config, options, reporter), reporter);
-  for await (const batch of readPackets(path, {
+  const verifier = new Verifier(config, parseVerifyOptions(config, given, reporter), reporter);
+  for await (const batch of readPackets(file, {
     reporter,
     segments: verifier.segments,
-    columns: options.columns,
+    columns: given.columns,
   })) {
     yield* rowsOf(VERIFY_FIELDS, verifier.push(batch));
   }
@@ -119,14 +124,16 @@ export async function auditFiles(
   paths: readonly string[],
   options: InputOptions & Pick<VerifyOptions, 'addr'> = {},
 ): Promise<AuditRow[]> {
-  const reporter = reporterFor(options);
-  const auditor = new Auditor(reporter, undefined, parsePrefixes(options.addr));
-  for (const path of paths) {
+  const files = checked('paths', Paths, paths);
+  const given = checked('options', Auditing, unlessIndex(options, arguments.length));
+  const reporter = reporterFor(given);
+  const auditor = new Auditor(reporter, undefined, parsePrefixes(given.addr));
+  for (const path of files) {
     auditor.nextFile();
     for await (const batch of readPackets(path, {
       reporter,
       ...AUDIT_READING,
-      columns: options.columns,
+      columns: given.columns,
     })) {
       auditor.push(batch);
     }

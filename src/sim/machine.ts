@@ -1,23 +1,29 @@
 // The library's machines and their sockets: the transport's calls, with text for addresses and
 // exceptions for errors.
-import { utf8 } from '../core/bytes.js';
+import { Text, choice } from '../core/argument-kinds.js';
+import { checked, readBy } from '../core/arguments.js';
 import { SecseqError } from '../core/errors.js';
-import { oneOf, parseInteger, quote } from '../core/text.js';
-import { formatEndpoint, type Address } from '../inet/address.js';
-import { needsPort, parseEndpoint } from '../inet/parse.js';
+import { keysOf } from '../core/text.js';
+import { formatEndpoint } from '../inet/address.js';
+import { EndpointWithAnyPort, EndpointWithPort } from '../inet/arguments.js';
+import { SysctlSettings } from '../kernel/host-arguments.js';
 import type { HostOptions } from '../kernel/host-config.js';
-import { INT_MAX } from '../kernel/sysctl.js';
 import type { Mib } from '../transport/mib.js';
 import type { Stack } from '../transport/stack.js';
 import { State } from '../transport/states.js';
-import { SOCKET_OPTIONS, type SocketOption } from '../transport/tcp/socket-options.js';
-import {
-  SHUTDOWN_MODES,
-  TcpSocket,
-  type Errno,
-  type ShutdownMode,
-} from '../transport/tcp/socket.js';
+import type { SocketOption } from '../transport/tcp/socket-options.js';
+import { TcpSocket, type Errno, type ShutdownMode } from '../transport/tcp/socket.js';
 import { sendWithinWindow } from './programs.js';
+import {
+  Data,
+  How,
+  Int,
+  OptionValue,
+  ReadableOption,
+  SendFlags,
+  Size,
+  WritableOption,
+} from './socket-arguments.js';
 
 const MEANINGS: Record<Errno, string> = {
   EADDRINUSE: 'the port is taken, or no port is free',
@@ -40,6 +46,9 @@ const MEANINGS: Record<Errno, string> = {
   ETIMEDOUT: 'the peer did not answer',
 };
 
+const ErrnoName = choice('errno', keysOf(MEANINGS));
+const explained = (code: Errno): string => `${code}: ${MEANINGS[code]}`;
+
 /** A socket call failed, as it would on Linux. */
 export class SocketError extends SecseqError {
   override name = 'SocketError';
@@ -48,20 +57,8 @@ export class SocketError extends SecseqError {
     readonly syscall: string,
     readonly code: Errno,
   ) {
-    super(`${syscall}: ${code}: ${MEANINGS[code]}`);
+    super(`${checked('syscall', Text, syscall)}: ${explained(checked('code', ErrnoName, code))}`);
   }
-}
-
-export function bytesOf(data: string | Uint8Array): Uint8Array {
-  if (typeof data === 'string') return utf8(data);
-  if (data instanceof Uint8Array) return data;
-  throw new SecseqError(`data must be text or a Uint8Array, not ${quote(data)}`);
-}
-
-export function addressAndPort(endpoint: string): [Address, number] {
-  const { address, port } = parseEndpoint(String(endpoint));
-  if (port === null) throw needsPort(endpoint);
-  return [address, port];
 }
 
 /** A TCP socket that never blocks. Nothing moves between calls but by `Simulation.run`. */
@@ -89,12 +86,12 @@ export class Socket {
 
   /** With no port, or port 0, the kernel picks one. */
   bind(endpoint: string): void {
-    const { address, port } = parseEndpoint(String(endpoint));
+    const { address, port } = checked('endpoint', EndpointWithAnyPort, endpoint);
     this.#call('bind', (socket) => socket.bind(address, port ?? 0));
   }
 
   listen(backlog = 128): void {
-    const length = parseInteger('backlog', backlog, -INT_MAX, INT_MAX);
+    const length = checked('backlog', Int, backlog);
     this.#call('listen', (socket) => socket.listen(length));
   }
 
@@ -109,21 +106,25 @@ export class Socket {
 
   /** Connects with Fast Open, and gives how many bytes went in the SYN: none, without a cookie. */
   sendto(data: string | Uint8Array, flags: 'MSG_FASTOPEN', endpoint: string): number {
-    oneOf('flag', flags, ['MSG_FASTOPEN']);
-    return this.#connect('sendto', endpoint, bytesOf(data));
+    const bytes = checked('data', Data, data);
+    checked('flags', SendFlags, flags);
+    return this.#connect('sendto', endpoint, bytes);
   }
 
   send(data: string | Uint8Array): number {
-    return this.#call('send', (socket) => sendWithinWindow(socket, bytesOf(data)));
+    const bytes = checked('data', Data, data);
+    return this.#call('send', (socket) => sendWithinWindow(socket, bytes));
   }
 
   /** No bytes mean that the peer has finished. */
   recv(size = 65536): Uint8Array {
-    return this.#call('recv', (socket) => socket.recv(parseInteger('size', size, 0, INT_MAX)));
+    const most = checked('size', Size, size);
+    return this.#call('recv', (socket) => socket.recv(most));
   }
 
   shutdown(how: ShutdownMode = 'SHUT_WR'): void {
-    this.#call('shutdown', (socket) => socket.shutdown(oneOf('mode', how, SHUTDOWN_MODES)));
+    const mode = checked('how', How, how);
+    this.#call('shutdown', (socket) => socket.shutdown(mode));
   }
 
   close(): void {
@@ -131,13 +132,8 @@ export class Socket {
   }
 
   setsockopt(name: SocketOption, value: number | boolean): void {
-    const option = oneOf('socket option', name, SOCKET_OPTIONS);
-    const number = parseInteger(
-      option,
-      typeof value === 'boolean' ? Number(value) : value,
-      -INT_MAX,
-      INT_MAX,
-    );
+    const option = checked('name', WritableOption, name);
+    const number = checked('value', OptionValue, value);
     this.#call('setsockopt', (socket) => socket.setsockopt(option, number));
   }
 
@@ -145,14 +141,15 @@ export class Socket {
   getsockopt(name: 'SO_ERROR'): Errno | null;
   getsockopt(name: SocketOption): number;
   getsockopt(name: SocketOption | 'SO_ERROR'): Errno | number | null {
-    const option = oneOf('socket option', name, [...SOCKET_OPTIONS, 'SO_ERROR']);
+    const option = checked('name', ReadableOption, name);
     const socket = this.#call('getsockopt', (open) => open);
     return option === 'SO_ERROR' ? socket.sock_error() : socket.getsockopt(option);
   }
 
   #connect(name: string, endpoint: string, data?: Uint8Array): number {
+    const peer = checked('endpoint', EndpointWithPort, endpoint);
     return this.#call(name, (socket) => {
-      const result = socket.connect(...addressAndPort(endpoint), data);
+      const result = socket.connect(...peer, data);
       return result === 'EINPROGRESS' ? 0 : result;
     });
   }
@@ -207,6 +204,8 @@ export class Machine {
 
   /** Changes sysctls from now on. The `Host` that it was made from stays as it is. */
   sysctl(settings: NonNullable<HostOptions['sysctl']>): void {
-    this.#stack.setSysctls(settings);
+    // Only the kernel knows which names and values it takes.
+    const Applied = readBy(SysctlSettings, (given) => this.#stack.setSysctls(given));
+    checked('settings', Applied, settings);
   }
 }

@@ -1,5 +1,6 @@
 // Simulation's `listen` and `connect`: a server that accepts and reads at once, and a client that
 // writes. Neither ever closes.
+import { checked } from '../core/arguments.js';
 import { concat } from '../core/bytes.js';
 import { SecseqError } from '../core/errors.js';
 import { formatEndpoint, type Address, type Proto } from '../inet/address.js';
@@ -14,8 +15,8 @@ import type { Agreement, SynOptions } from '../transport/tcp/negotiation.js';
 import type { TcpSocket } from '../transport/tcp/socket.js';
 import { NO_PAYLOAD } from '../wire/segment.js';
 import { clientState, type Client, type ClientState } from './client-state.js';
-import { bytesOf } from './machine.js';
 import { connectFrom, listenAt, writableBytes } from './programs.js';
+import { dataUpTo } from './socket-arguments.js';
 
 /** A connection that a listener accepted. */
 interface Accepted {
@@ -39,13 +40,7 @@ export interface Connector {
   write(data: string | Uint8Array): void;
 }
 
-const MAX_WRITE_BYTES = 536;
-
-export function payloadOf(data: string | Uint8Array, limit = MAX_WRITE_BYTES): Uint8Array {
-  const bytes = bytesOf(data);
-  if (bytes.length <= limit) return bytes;
-  throw new SecseqError(`a write has at most ${limit} bytes, not ${bytes.length}`);
-}
+const OneSegment = dataUpTo(536);
 
 function readForEver(socket: TcpSocket): Accepted {
   const connection = socket.connection as TcpConnection;
@@ -135,7 +130,7 @@ export function startClient(
   };
   connection.onChange = flush;
   return connectorOf(connection, (data) => {
-    waiting.push(payloadOf(data).slice());
+    waiting.push(Uint8Array.from(checked('data', OneSegment, data)));
     flush();
   });
 }

@@ -1,36 +1,31 @@
 // The public way to write a scenario: place hosts, open connections, and meddle with segments.
+import { checked } from '../core/arguments.js';
 import { concat } from '../core/bytes.js';
 import { SecseqError } from '../core/errors.js';
-import { oneOf, parseInteger, parseUint32, quote } from '../core/text.js';
+import { quote } from '../core/text.js';
+import { formatAddress, type Address, type Connection, type Proto } from '../inet/address.js';
 import {
-  PROTOS,
-  formatAddress,
-  type Address,
-  type Connection,
-  type Proto,
-} from '../inet/address.js';
-import { parseAddress, parseConnection, parseEnds } from '../inet/parse.js';
-import { parseDuration, parseTime } from '../inet/time.js';
+  DurationNs,
+  EndpointWithAnyPort,
+  EndpointWithPort,
+  FourTuple,
+  IpAddress,
+} from '../inet/arguments.js';
+import { parseEnds } from '../inet/parse.js';
 import { DEFAULT_TIME_NS } from '../kernel/clock.js';
-import type { Host } from '../kernel/host.js';
+import { AHost, type Host } from '../kernel/host.js';
 import type { Counters } from '../transport/counters.js';
 import { Stack } from '../transport/stack.js';
-import { checkSynOptions, type SynOptions } from '../transport/tcp/negotiation.js';
+import type { SynOptions } from '../transport/tcp/negotiation.js';
 import { tcp_options_write, type TcpOptions } from '../wire/option-list.js';
 import { PcapWriter } from '../wire/pcap-writer.js';
-import { tcpSegment, type Segment } from '../wire/segment.js';
-import { parseFlags } from '../wire/tcp-flags.js';
-import { Machine, addressAndPort } from './machine.js';
-import { Network, parseLoss } from './network.js';
+import { NO_PAYLOAD, tcpSegment, type Segment } from '../wire/segment.js';
+import { Machine } from './machine.js';
+import { Network } from './network.js';
 import { viewSegment, type SegmentView } from './segment-view.js';
-import { DEFAULT_BACKLOG, DEFAULT_RTT } from './setup.js';
-import {
-  payloadOf,
-  startClient,
-  startServer,
-  type Connector,
-  type Listener,
-} from './shorthands.js';
+import { DEFAULT_BACKLOG } from './setup.js';
+import { startClient, startServer, type Connector, type Listener } from './shorthands.js';
+import { Fate, Forgery, Link, Listening, Opening, Rule } from './simulation-arguments.js';
 
 export interface SimulationOptions {
   /** When the run begins. Default: the instant of a seeded host's clock. */
@@ -53,9 +48,6 @@ interface ForgedSegment extends Connection, Partial<TcpOptions> {
 /** Gives `'drop'`, a duration to delay the segment by, or nothing to let it pass. */
 type Interceptor = (segment: SegmentView) => 'drop' | { delay: string } | undefined;
 
-/** What an IPv4 packet has room for, after the longest TCP header. */
-const MAX_PAYLOAD_BYTES = 65535 - 20 - 60;
-
 export class Simulation {
   /** Every segment so far, as it left its sender. */
   readonly segments: (SegmentView & { lost: boolean })[] = [];
@@ -64,18 +56,9 @@ export class Simulation {
   private readonly stacks = new Map<Host, Stack>();
   private readonly owners = new Map<string, Host>();
 
-  constructor({
-    time = DEFAULT_TIME_NS,
-    rtt = DEFAULT_RTT,
-    loss = 0,
-    seed = '',
-  }: SimulationOptions = {}) {
-    this.network = new Network({
-      startNs: parseTime(time),
-      rttNs: parseDuration('rtt', rtt),
-      loss: parseLoss(loss),
-      seed,
-    });
+  constructor(options: SimulationOptions = {}) {
+    const { time = DEFAULT_TIME_NS, rtt, loss = 0, seed = '' } = checked('options', Link, options);
+    this.network = new Network({ startNs: time, rttNs: rtt, loss, seed });
     this.network.onSend = (segment, origin, lost): void => {
       this.sent.push(segment);
       this.segments.push({ ...viewSegment(segment, origin, this.network.scheduler.now), lost });
@@ -88,9 +71,10 @@ export class Simulation {
 
   /** Puts a host on the link at one or more addresses, for a scenario that makes its own calls. */
   machine(host: Host, ...addresses: string[]): Machine {
-    if (addresses.length === 0)
-      throw new SecseqError('a machine needs an address, such as 192.0.2.1');
-    const [stack] = addresses.map((address) => this.stackAt(host, parseAddress(address)));
+    checked('host', AHost, host);
+    const [first, ...others] = addresses;
+    const parsed = [first, ...others].map((address) => checked('address', IpAddress, address));
+    const [stack] = parsed.map((address) => this.stackAt(host, address));
     return new Machine(stack);
   }
 
@@ -99,16 +83,10 @@ export class Simulation {
     endpoint: string,
     options: { proto?: Proto; backlog?: number } = {},
   ): Listener {
-    const [address, port] = addressAndPort(endpoint);
-    const stack = this.stackAt(host, address);
-    const proto = oneOf('protocol', options.proto ?? 'tcp', PROTOS);
-    return startServer(
-      stack,
-      proto,
-      address,
-      port,
-      parseUint32('backlog', options.backlog ?? DEFAULT_BACKLOG),
-    );
+    checked('host', AHost, host);
+    const [address, port] = checked('endpoint', EndpointWithPort, endpoint);
+    const { proto = 'tcp', backlog = DEFAULT_BACKLOG } = checked('options', Listening, options);
+    return startServer(this.stackAt(host, address), proto, address, port, backlog);
   }
 
   /** Sends the first segment now. With no port in `from`, the host's port search picks one. */
@@ -118,50 +96,39 @@ export class Simulation {
     to: string,
     options: SynOptions & { proto?: Proto } = {},
   ): Connector {
-    const ends = parseEnds(from, to);
-    const stack = this.stackAt(host, ends.tuple.src);
-    const proto = oneOf('protocol', options.proto ?? 'tcp', PROTOS);
-    const connector = startClient(stack, proto, ends, checkSynOptions(options));
+    checked('host', AHost, host);
+    checked('from', EndpointWithAnyPort, from);
+    checked('to', EndpointWithPort, to);
+    const ends = parseEnds(String(from), String(to));
+    const { proto = 'tcp', ...syn } = checked('options', Opening, options);
+    const connector = startClient(this.stackAt(host, ends.tuple.src), proto, ends, syn);
     if (connector) return connector;
     throw new SecseqError(`no free source port from ${quote(from)} to ${quote(to)}`);
   }
 
   /** Sets the rule that sees each segment that an endpoint sends from now on. */
   intercept(rule: Interceptor): void {
+    checked('rule', Rule, rule);
     this.network.intercept = (segment, origin): number | 'drop' => {
       const fate = rule(viewSegment(segment, origin, this.network.scheduler.now));
-      return fate === 'drop' ? fate : fate ? parseDuration('delay', fate.delay) : 0;
+      return checked('rule()', Fate, fate);
     };
   }
 
   /** Delivers a forged TCP segment at this instant. */
-  inject(forged: ForgedSegment): void {
-    const flags = parseFlags(forged.flags);
-    if (flags === null)
-      throw new SecseqError(
-        `flags ${quote(forged.flags)} are not understood; write them as in SYN|ACK`,
-      );
-    const [seq, ack] = [parseUint32('seq', forged.seq), parseUint32('ack', forged.ack ?? 0)];
-    const window = parseInteger('window', forged.window ?? 29200, 0, 65535);
-    const { mss, wscale, sack, tsval, tsecr } = forged;
-    const options = tcp_options_write({ mss, wscale, sack: Boolean(sack), tsval, tsecr });
-    const segment = tcpSegment(
-      parseConnection(forged),
-      flags,
-      seq,
-      ack,
-      window,
-      options,
-      payloadOf(forged.payload ?? '', MAX_PAYLOAD_BYTES),
-    );
-    this.network.scheduler.at(this.network.scheduler.now, () => this.network.inject(segment));
+  inject(segment: ForgedSegment): void {
+    const tuple = checked('segment', FourTuple, segment);
+    const given = checked('segment', Forgery, segment);
+    const { flags, seq, ack = 0, window = 29200, payload = NO_PAYLOAD } = given;
+    const forged = tcpSegment(tuple, flags, seq, ack, window, tcp_options_write(given), payload);
+    this.network.scheduler.at(this.network.scheduler.now, () => this.network.inject(forged));
   }
 
   /** Lets `duration` pass or, with none, runs until nothing is left to happen. */
   run(duration?: string): void {
     const { scheduler } = this.network;
     scheduler.runUntil(
-      duration === undefined ? Infinity : scheduler.now + parseDuration('duration', duration),
+      duration === undefined ? Infinity : scheduler.now + checked('duration', DurationNs, duration),
     );
   }
 

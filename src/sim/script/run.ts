@@ -1,12 +1,8 @@
 // A script's result on one host, for the library and the command.
 import { concat } from '../../core/bytes.js';
-import { SecseqError, sayingOnce, type Reporter } from '../../core/errors.js';
-import { quote } from '../../core/text.js';
-import { reportDoubts } from '../../kernel/doubts.js';
+import type { Reporter } from '../../core/errors.js';
 import type { HostConfig } from '../../kernel/host-config.js';
-import { Host } from '../../kernel/host.js';
 import { PcapWriter } from '../../wire/pcap-writer.js';
-import { parseScript } from './parse.js';
 import type { Defines } from './preprocessor.js';
 import { Runner } from './runner.js';
 import { settingsOf, type Overrides } from './settings.js';
@@ -91,43 +87,6 @@ export function noteIgnoredSysctls(names: ReadonlySet<string>, reporter: Reporte
   reporter.note(
     `these sysctls are not modelled, and keep their defaults: ${[...names].join(', ')}`,
   );
-}
-
-const OPTION_NAMES: readonly string[] = [
-  'defines',
-  'ipVersion',
-  'localIp',
-  'remoteIp',
-  'mtu',
-  'toleranceUsecs',
-  'readFile',
-] satisfies (keyof ScriptOptions)[];
-
-/** Runs a packetdrill script on a fresh boot of `host`. A syntax error is thrown. */
-export function runScript(text: string, host: Host, options: ScriptOptions = {}): ScriptResult {
-  if (typeof text !== 'string') throw new SecseqError("runScript takes the script's text first");
-  if (!(host instanceof Host)) throw new SecseqError('runScript takes a Host after the text');
-  if (typeof options?.readFile !== 'function' && (!options || options.readFile !== undefined))
-    throw new SecseqError("runScript's options must be an object, and its readFile a function");
-  const unknown = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
-  if (unknown !== undefined)
-    throw new SecseqError(
-      `unknown script option ${quote(unknown)}; use ${OPTION_NAMES.join(', ')}`,
-    );
-
-  const notes: string[] = [];
-  const say = sayingOnce((message) => notes.push(message));
-  const reporter = { note: say, warn: say };
-  const { config } = host.model;
-  reportDoubts(config, ['script'], reporter);
-  const { row, runner } = runParsed(
-    parseScript(text, options.defines ?? {}),
-    config,
-    options,
-    reporter,
-  );
-  noteIgnoredSysctls(runner?.shell.ignored ?? new Set(), reporter);
-  return { ...row, notes, toPcap: () => pcapOf(runner) };
 }
 
 export function pcapOf(runner: Runner | null): Uint8Array {

@@ -1,7 +1,5 @@
 // What a SYN offers, what two ends agree on, and the windows that follow from it.
-import { parseInteger } from '../../core/text.js';
 import type { Tuple } from '../../inet/address.js';
-import { TCP_MAX_WSCALE } from '../../inet/sequence.js';
 import { agreeTo, type Offer } from '../../kernel/cookie-exchange.js';
 import type { HostConfig } from '../../kernel/host-config.js';
 import type { Sysctls } from '../../kernel/sysctl.js';
@@ -34,12 +32,6 @@ export interface SynOffer extends Offer {
 /** What one end believes was agreed. `wscale` and `mss` are the peer's. */
 export interface Agreement extends SynOffer {
   readonly viaCookie: boolean;
-}
-
-export function checkSynOptions(options: SynOptions): SynOptions {
-  if (options.mss !== undefined) parseInteger('mss', options.mss, 0, 65535);
-  if (options.wscale != null) parseInteger('wscale', options.wscale, 0, TCP_MAX_WSCALE);
-  return options;
 }
 
 export function linkMss({ src }: Tuple, mtu = ETHERNET_MTU): number {
