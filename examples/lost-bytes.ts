@@ -1,7 +1,7 @@
 // A known flaw of SYN cookies: lose the third segment and a very short first write, and the server
 // accepts the next segment as if nothing had come before it.
 // Run with: npm run example -- examples/lost-bytes.ts
-import { Host, Simulation } from '../src/index.js'; // In your own project: from 'secseq'.
+import { Host, Simulation } from 'secseq';
 
 const server = new Host({ kernel: 'v7', seed: 'server', sysctl: { tcp_syncookies: 2 } });
 const client = new Host({ kernel: '6.1', seed: 'client' });

@@ -1,10 +1,10 @@
 // Builds dist/: generated code first, because the TypeScript imports it, and the lab last.
-import { execFileSync } from 'node:child_process';
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import asc from 'assemblyscript/asc';
 import peggy from 'peggy';
 import { build } from 'vite';
+import { EXTERNAL, LICENSES, buildLibrary } from './build-library.js';
 import { writeExcerpts } from './excerpts.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -63,19 +63,18 @@ for (const [name, room] of Object.entries(WASM_ROOMS)) await embedWasm(name, roo
 embedLibzstd();
 for (const name of ['packetdrill', 'python', 'shell']) generateParser(name);
 writeExcerpts();
-execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'], {
-  stdio: 'inherit',
-});
+await buildLibrary();
 
 // Loading fifty small modules would take longer than most commands do, so the CLI is bundled,
 // and as CommonJS, which Node starts sooner.
-rmSync('dist/cli', { recursive: true });
 await build({
   logLevel: 'warn',
-  ssr: { noExternal: ['@exodus/bytes', '@noble/ciphers'] }, // They too are many small modules.
+  // The little that we use of valibot loads much sooner than all of it.
+  ssr: { noExternal: true, external: EXTERNAL.filter((name) => name !== 'valibot') },
   build: {
     ssr: 'src/cli/main.ts',
     outDir: 'dist/cli',
+    license: LICENSES,
     rolldownOptions: {
       output: {
         format: 'cjs',
