@@ -109,11 +109,16 @@ export function fields<const Entries extends v.ObjectEntries>(
   return v.pipe(v.custom(isPlainObject, expected), v.object(entries, expectedOfField));
 }
 
-/** The same, for an argument that may be left out. */
+/** The same, for an argument that may be left out, as `condition && { ... }` also does. */
 export function optionalFields<const Entries extends v.ObjectEntries>(
   entries: Entries,
 ): Schema<Fields<Entries>> {
-  return v.optional(fields(entries), {});
+  const Given = fields(entries);
+  const None = v.pipe(
+    readBy(v.unknown(), (): unknown => ({})),
+    Given,
+  );
+  return either((value) => value === undefined || value === false, None, Given);
 }
 
 /** An object whose keys are the user's to choose. */

@@ -65,7 +65,7 @@ const HostFields = fields({
   hz: omissible(wholeNumber(1, MAX_HZ)),
   seed: omissible(Word),
   secrets: settings(table(omissible(textOrBytes('hex text or a Uint8Array')))),
-  clock: omissible(
+  clock: settings(
     fields({
       realtimeNs: wholeBigInt(0n, 2n ** 63n - 1n),
       // The kernel starts its count five minutes below zero.

@@ -31,7 +31,7 @@ export const Verifying = optionalFields({
   tolerance: v.optional(DurationText),
   clockOffset: v.optional(unparsed(durationFor(String), parseClockOffset)),
   acks: omissible(Flag),
-  expect: v.optional(choice('kind of SYN-ACK', ['cookie', 'isn'])),
+  expect: omissible(choice('kind of SYN-ACK', ['cookie', 'isn'])),
   exact: omissible(Flag),
 });
 
