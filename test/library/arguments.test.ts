@@ -71,7 +71,7 @@ test.each(Object.keys(CALLS))('%s names a wrong argument', async (call) => {
         new RegExp(`^${place}\\b.*$`).test(error.message) &&
         !error.message.includes(SECRET.slice(0, 8));
       if (!isGood)
-        faults.push(`${place} in ${inspect(value, { breakLength: Infinity })}: ${error}`);
+        faults.push(`${place} in ${inspect(value, { breakLength: Infinity })}: ${String(error)}`);
     }
   }
   expect(faults).toEqual([]);

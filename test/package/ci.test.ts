@@ -8,7 +8,7 @@ import { ROOT, scratch } from '../support/files.js';
 
 const PROGRAMS = 'tshark tcpdump debugfs zstd mypy chromium-headless-shell ruff'.split(' ');
 
-function runCi({ beside = [], env = {} }) {
+function runCi({ beside = [] as string[], env = {} }) {
   const clone = join(scratch(), 'clone');
   const stub = (path, body = '') => {
     mkdirSync(dirname(join(clone, path)), { recursive: true });
