@@ -33,12 +33,31 @@ function isBuilt() {
   );
 }
 
-if (!isInstalled()) {
-  const flags = '--include=dev --ignore-scripts --global=false --dry-run=false --loglevel=error';
-  step('installing dependencies', `npm ci ${flags}`);
+// Before Node 22.12, npm leaves out the bundler's native half for its `engines`, though it works.
+function missingBundler() {
+  if (!/^22\.(\d|1[01])\./.test(process.versions.node)) return null;
+  const { packages } = JSON.parse(readFileSync(join(root, 'package-lock.json')));
+  const ourLibc = process.report.getReport().header.glibcVersionRuntime ? 'glibc' : 'musl';
+  const [path, { version } = {}] =
+    Object.entries(packages).find(
+      ([name, { os, cpu, libc = [ourLibc] }]) =>
+        name.startsWith('node_modules/@rolldown/binding-') &&
+        os?.includes(process.platform) &&
+        cpu?.includes(process.arch) &&
+        libc.includes(ourLibc),
+    ) ?? [];
+  if (!path || existsSync(join(root, path))) return null;
+  return `${path.replace('node_modules/', '')}@${version}`;
 }
-if (process.argv[2] === '--rebuild' || !isBuilt())
+
+const NPM_FLAGS = '--include=dev --ignore-scripts --global=false --dry-run=false --loglevel=error';
+
+if (!isInstalled()) step('installing dependencies', `npm ci ${NPM_FLAGS}`);
+if (process.argv[2] === '--rebuild' || !isBuilt()) {
+  const bundler = missingBundler();
+  if (bundler) step('installing the bundler', `npm install --no-save ${NPM_FLAGS} ${bundler}`);
   step('building', `"${process.execPath}" scripts/build.js`);
+}
 
 if (process.argv[2] === '--run') {
   process.argv.splice(2, 1);

@@ -80,7 +80,7 @@ function validate(json: unknown): v.InferOutput<typeof HostFile> {
 /** Reads a host file's text into the options that `Host` takes. */
 export function parseHostFile(text: string, onWarning?: (message: string) => void): HostOptions {
   checked('text', FileText, text);
-  const warn = checked('onWarning', OnWarning, unlessIndex(onWarning, arguments.length));
+  onWarning = checked('onWarning', OnWarning, unlessIndex(onWarning, arguments.length));
   if (text.trim() === '')
     throw new SecseqError('the file is empty; a host file is JSON with "format" and "kernel"');
   const json = withPlainKeys(parseJson(text.trimEnd()));
@@ -89,7 +89,7 @@ export function parseHostFile(text: string, onWarning?: (message: string) => voi
   for (const key of Object.keys(json as object).filter(
     (name) => !Object.hasOwn(HostFile.entries, name),
   )) {
-    warn?.(
+    onWarning?.(
       `the reader ignored the unknown field ${quote(key)}; the fields are ${keysOf(HostFile.entries).join(', ')}`,
     );
   }
