@@ -1,11 +1,12 @@
 import { Option, type Command } from 'commander';
 import { SecseqError } from '../../core/errors.js';
 import { parseUint32 } from '../../core/text.js';
-import { toConnection } from '../../inet/address.js';
 import { parseEnds, type Ends } from '../../inet/parse.js';
 import { TCP_SPACE } from '../../inet/sequence.js';
+import { checkCookie, makeCookie } from '../../kernel/cookie-calls.js';
 import type { Output } from '../../kernel/doubts.js';
-import { Host } from '../../kernel/host.js';
+import { configureHost } from '../../kernel/host-config.js';
+import { Kernel } from '../../kernel/kernel.js';
 import { withKernelField } from '../../wire/fields.js';
 import {
   addCookieOptions,
@@ -45,17 +46,24 @@ async function make({ tuple }: Ends, flags: MakeFlags, context: Context): Promis
   };
   const hasTsval = flags.timestamps && (flags.counter ?? flags.jiffies) === undefined;
   const outputs: Output[] = hasTsval ? ['cookie', 'tsval', 'cookie_tsval'] : ['cookie'];
-  const hosts = (await bootOptions(flags, context, outputs)).map((options) => new Host(options));
+  const hosts = (await bootOptions(flags, context, outputs)).map(
+    (options) => new Kernel(configureHost(options)),
+  );
   noteIdleSeed(flags, context);
   const rows = hosts.map((host) => {
-    const when = minuteOf(flags, host.model, context.reporter);
-    const made = host.makeCookie(toConnection(tuple), { ...request, ...when });
+    const when = minuteOf(flags, host, context.reporter);
+    const made = makeCookie(host, tuple, { ...request, ...when });
     if (made.tsval === null && made.kept.length > 0 && when.counter === undefined) {
-      const { config, profile } = host.model;
+      const { config, profile } = host;
       const secret = profile.timestampOffset.source === 'ts_secret' ? 'ts_secret' : 'net_secret';
       context.reporter.warn(`the host has no ${config.clock ? secret : 'clock'}, so tsval is null`);
     }
-    return { kernel: host.kernel, ...made, kept: made.kept.join(' '), lost: made.lost.join(' ') };
+    return {
+      kernel: host.profile.name,
+      ...made,
+      kept: made.kept.join(' '),
+      lost: made.lost.join(' '),
+    };
   });
   printFewRows(
     context,
@@ -85,13 +93,15 @@ async function check({ tuple }: Ends, flags: CheckFlags, context: Context): Prom
   }
   const tsecr = flags.tsecr === undefined ? undefined : parseUint32('--tsecr', flags.tsecr);
   const echoed: Output[] = tsecr === undefined ? [] : ['ts_offset', 'cookie_tsval'];
-  const host = new Host(await bootOne(flags, context, ['cookie', 'cookie_ack', ...echoed]));
+  const host = new Kernel(
+    configureHost(await bootOne(flags, context, ['cookie', 'cookie_ack', ...echoed])),
+  );
   noteIdleSeed(flags, context);
-  const verdict = host.checkCookie(toConnection(tuple), {
+  const verdict = checkCookie(host, tuple, {
     cookie,
     clientIsn,
     tsecr,
-    ...minuteOf(flags, host.model, context.reporter),
+    ...minuteOf(flags, host, context.reporter),
   });
   if (!verdict.accepted) process.exitCode = CHECK_FAILED;
   printFewRows(
