@@ -27,9 +27,9 @@ import {
   type HostOptions,
 } from './host-config.js';
 
-/** As numbers, 5.10 is 5.1 and 4.20 is 4.2. No other series ends in a zero. */
+/** As numbers, 5.10 is 5.1 and 4.20 is 4.2. Programs written for 1.0.0 may say 6.1, and mean it. */
 function unambiguous(release: number): string {
-  if (!/^(\d+\.1|4\.2)$/.test(String(release))) return String(release);
+  if (!/^(\d+\.1|4\.2)$/.test(String(release)) || release === 6.1) return String(release);
   throw new SecseqError(
     `the number ${release} may mean ${release} or ${release}0; give text, as in '${release}0'`,
   );

@@ -107,6 +107,7 @@ test('forms with one clear meaning are taken, as release 1.0.0 took them', async
   expect(isnOf({ kernel: 4.9, seed: 7, hz: '250', sysctl: null, clock: false }, ENDS)).toEqual(
     plain,
   );
+  expect(new Host({ kernel: 6.1 as never, seed: '7' }).kernel).toBe('6.1');
   const row = { ...ENDS, dport: '443', note: 'an extra key' };
   expect(isnOf({ kernel: Buffer.from('4.9\n'), seed: '7' }, row)).toEqual(plain);
 
