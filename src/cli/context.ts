@@ -4,6 +4,7 @@ import type { Logger } from 'pino';
 import { SecseqError, type Reporter } from '../core/errors.js';
 import { oneOf } from '../core/text.js';
 import type { FormatName } from '../io/formats.js';
+import { requireNoCaptureAt } from '../node/output-paths.js';
 import { FileOutput, StreamOutput, openOutput, type Output } from '../node/output.js';
 import { hasPartFiles, heedSignals } from '../node/part-files.js';
 import { makeReporter, say, startProgress, type Progress } from './messages.js';
@@ -51,6 +52,7 @@ export class Context {
     this.isTerminal = (flags.output ?? '-') === '-' && isatty(1);
     this.format = flags.format ?? (this.isTerminal ? 'table' : 'csv');
     this.out = this.openFile(flags.output ?? '-', options.mode);
+    if (this.out instanceof FileOutput) requireNoCaptureAt(this.out.name, '-o');
   }
 
   /** Runs a command. Its files and its summary appear only if it gets to the end. */

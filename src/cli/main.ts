@@ -33,6 +33,7 @@ function sayUsageError(text: string): void {
     text
       .trim()
       .replace(/(unknown option '[^=']*)=.*'/s, "$1'")
+      .replace(/(too many arguments.*)\.$/, '$1; put a value that has spaces in quotes')
       .replaceAll('\n', ' '),
   );
 }

@@ -3,6 +3,7 @@ import { Option } from 'commander';
 import { SecseqError } from '../core/errors.js';
 import { quote } from '../core/text.js';
 import type { Figure } from '../explain/isn-charts.js';
+import { requireNoCaptureAt } from '../node/output-paths.js';
 import type { Context } from './context.js';
 
 export function plotOption(what: string): Option {
@@ -14,6 +15,7 @@ export function openPlot(context: Context, path: string): (figure: Figure) => Pr
   if (/\.(png|jpe?g|gif|pdf|webp)$/i.test(path))
     throw new SecseqError(`--plot writes SVG, so ${quote(path)} should end in .svg`);
   const file = context.openSecondOutput('--plot', path);
+  requireNoCaptureAt(path, '--plot');
   return async (figure) => {
     // Loaded only now, with its libraries.
     const { figureFile } = await import('../explain/figure-file.js');

@@ -1,7 +1,9 @@
 // Whether a path may be written, and which file it names.
-import { accessSync, constants, fstatSync, lstatSync, readlinkSync } from 'node:fs';
-import { realpathSync, statSync, type Stats } from 'node:fs';
+import { accessSync, closeSync, constants, fstatSync, lstatSync, openSync } from 'node:fs';
+import { readSync, readlinkSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
+import { isPcap } from '../capture/pcap.js';
+import { isPcapng } from '../capture/pcapng.js';
 import { SecseqError } from '../core/errors.js';
 
 const ANY_WRITE_PERMISSION = 0o222;
@@ -17,6 +19,8 @@ function statOfInput(path: string): Stats | undefined {
 
 export function requireFileName(path: string): void {
   if (path === '') throw new SecseqError('the name of an output file is empty');
+  if (path.startsWith('--'))
+    throw new SecseqError(`an output file needs a name, and ${path} looks like an option`);
   if (path.endsWith('/') || path.endsWith(sep) || /^\.\.?$/.test(basename(path)))
     throw new SecseqError(`cannot write ${path}: it names a directory; add the name of a file`);
 }
@@ -28,6 +32,27 @@ export function requireReplaceable(path: string, file: Stats, inputs: readonly s
   if ((file.mode & ANY_WRITE_PERMISSION) === 0)
     throw new SecseqError(`will not replace ${path}, which is read-only; choose another name`);
   accessSync(path, constants.W_OK);
+}
+
+function holdsCapture(path: string): boolean {
+  const magic = new DataView(new ArrayBuffer(4));
+  try {
+    if (!statSync(path).isFile()) return false;
+    const fd = openSync(path, 'r');
+    readSync(fd, magic);
+    closeSync(fd);
+  } catch {
+    return false;
+  }
+  return isPcap(magic) || isPcapng(magic);
+}
+
+/** If an option's own file name is left out, it takes that of the first input. */
+export function requireNoCaptureAt(path: string, flag: string): void {
+  if (path !== '-' && holdsCapture(path))
+    throw new SecseqError(
+      `will not replace ${path}, which is a capture; give ${flag} another name`,
+    );
 }
 
 /** Follows symbolic links, even to a file that is yet to be made. */

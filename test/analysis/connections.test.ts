@@ -316,12 +316,19 @@ describe('a capture', () => {
   });
 
   test("in a rotation's files is read in their order, not the shell's", () => {
-    const stem = scratch();
+    const stem = `${scratch()}.pcap`;
     const parts = { 1: [syn], 10: [ack], 2: [synAck] };
     for (const [n, part] of Object.entries(parts)) writeFileSync(stem + n, capture(part));
     const paths = ['1', '10', '2'].map((n) => stem + n);
     expect(labelsOf(rowsOf(['connections', paths]))).toEqual(['established']);
     expect(secseq(['connections', paths.toReversed()]).stderr).toMatch('mergecap');
+  });
+
+  test('whose only sign of trouble is repeated data has a summary that says so', () => {
+    const path = 'fixtures/lifecycle/6.12.122-x86_64/accept-race-cookies-data.pcap';
+    expect(secseq(`connections --summary ${path}`).stderr).toMatch(
+      /for 1 attempt, the capture shows the client repeating its first data/,
+    );
   });
 
   test('of SYNs and SYN-ACKs alone has a summary that says so', () => {

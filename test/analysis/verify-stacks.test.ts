@@ -195,6 +195,22 @@ describe('--exact', () => {
   );
 });
 
+test('--exact says when it cannot tell what a cookie acknowledges', () => {
+  const ends = { src: '192.0.2.1', sport: 40000, dst: '198.51.100.7', dport: 443 };
+  const time = '2017-01-01T00:00:00Z';
+  const { cookie } = new Host({ seed: 's' }).makeCookie(ends, { clientIsn: 500, mss: 1460, time });
+  const withAck = (ack) =>
+    secseq([
+      'verify --seed s --exact',
+      scratch(`time,src,sport,dst,dport,flags,seq,ack,mss
+${time},192.0.2.1,40000,198.51.100.7,443,SYN,500,0,1460
+${time},198.51.100.7,443,192.0.2.1,40000,SYN|ACK,${cookie},${ack},1460`),
+      '--addr 198.51.100.7',
+    ]).stderr;
+  expect(withAck(0)).toMatch('acknowledgement numbers are missing or look relative');
+  expect(withAck(501)).toBe('secseq: of 1 packet, 1 had the right cookie and 0 mismatched\n');
+});
+
 test('a SYN-ACK that does not acknowledge its SYN is pointed out', () => {
   const [asked] = exchanges(isnOf).asked;
   const answeredWith = (ack) => ({

@@ -24,6 +24,8 @@ test.each([
   [`dirhash name --secret net_secret=${'01'.repeat(16)}`, '--secret'],
   ['random --seed s --raw --bytes 8 --format csv', '--format'],
   [`connections ${CAPTURE} --ladder 1 --format csv`, '--format'],
+  [`connections ${CAPTURE} --fields dst,attempts`, 'needs --summary'],
+  ['lab --class Year 9', 'in quotes'],
   ['kernel --behaviour isn=md5', '--behaviour'],
   ['explain cookie --seed s --cookie 5 --late 1', '--late'],
 ])('%s is refused', (words, flag) => {

@@ -34,6 +34,14 @@ test('-o refuses an input, and a folder that is not there', () => {
   expect(secseq(`bench --each 3600s -o ${scratch()}/a.csv`)).toMatchObject(refusal('no such file'));
 });
 
+test.each(['-o', '--plot'])('%s with its file name left out destroys nothing', (flag) => {
+  const capture = readFileSync(join(ROOT, CAPTURE));
+  const first = scratch(capture);
+  expect(secseq(`audit ${flag} ${first} ${CAPTURE}`)).toMatchObject(refusal('is a capture'));
+  expect(readFileSync(first)).toEqual(capture);
+  expect(secseq(`audit ${flag} --strict ${CAPTURE}`)).toMatchObject(refusal('like an option'));
+});
+
 test('-o writes through a link, and keeps the mode of the file that it replaces', () => {
   const [file, link] = [scratch('earlier'), scratch()];
   chmodSync(file, 0o640);

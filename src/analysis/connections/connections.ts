@@ -85,14 +85,18 @@ export class Connections {
 
   /** For a summary, which has no reasons to say so. */
   noteDoubts(): void {
-    const { oneDirection, filtered, tooSoon } = this.reasons.doubts;
+    const { oneDirection, filtered, tooSoon, dataRepeated } = this.reasons.doubts;
     const doubts: [number, string][] = [
       [oneDirection, 'may hold one direction only'],
       [
         filtered,
         'has only the packets that open connections, so a filter may have left the ACK out',
       ],
-      [tooSoon, 'ends or moves on too soon to tell'],
+      [tooSoon, 'ends too soon, or is too crowded, to show whether an answer came'],
+      [
+        dataRepeated,
+        'shows the client repeating its first data, so the server may have dropped the handshake; leave out --summary for the reason',
+      ],
     ];
     for (const [count, doubt] of doubts)
       if (count > 0) this.reporter.note(`for ${plural(count, 'attempt')}, the capture ${doubt}`);

@@ -88,7 +88,7 @@ function ofDccp(outcome: Outcome, findings: number, synAcks: number): string | n
 
 export class Reasons {
   /** How many reasons have said that the capture cannot tell, for each such cause. */
-  readonly doubts = { oneDirection: 0, filtered: 0, tooSoon: 0 };
+  readonly doubts = { oneDirection: 0, filtered: 0, tooSoon: 0, dataRepeated: 0 };
   /** A million rows share a few sentences, so each is put together once. */
   private readonly sentences = new Map<string, Map<string, string>[]>();
 
@@ -129,6 +129,7 @@ export class Reasons {
       }
     }
     if (cause === CAUSES.silentServers || cause === CAUSES.oneDirection) this.doubts.oneDirection++;
+    if (cause === CAUSES.dataRepeated) this.doubts.dataRepeated++;
     const gap = attempts.has(attempt, SAW.reuse) ? attempts.isnGap[attempt] : NaN;
     return this.sentence(cause, 2 - Math.sign(gap) || 0, caveat);
   }

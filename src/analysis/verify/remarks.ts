@@ -146,6 +146,10 @@ export class Remarks {
     knowsClock: boolean,
   ): string | null {
     if (pending.isStray(row)) this.strays++;
+    if (this.paces && cookie && Number.isNaN(pending.packets.ack[row]))
+      this.reporter.note(
+        'some acknowledgement numbers are missing or look relative, so they went unchecked; if they are raw, name their column ack_raw',
+      );
     const mss = cookie && this.onMss(pending, row, cookie);
     const tsval = knowsClock
       ? this.onTsval(pending, row, cookie !== null)
@@ -171,14 +175,14 @@ export class Remarks {
       tsval !== null && `the TSvals${unchecked} would match with ${tsval}`,
       this.hasWrongTsval &&
         tsval === null &&
-        'no other rule fits the TSvals with these secrets: the clock may be wrong (see --clock-offset), or a ts_secret wrong or missing',
+        'no other rule fits the TSvals with these secrets: the clock may be wrong (see --clock-offset), the secret of their offset wrong or missing, or their low bits wrong; the field "reason" says more',
     ].filter((line) => line !== false);
   }
 
   private onMss(pending: PendingPackets, row: number, { mss, counter }: Reading): string | null {
     if (this.paces && !pending.knowsOffer(row))
       this.reporter.warn(
-        "some cookies' SYNs are missing or cut short, so --exact cannot check their MSS or option bits",
+        "some cookies' SYNs are missing or cut short, or those cookies acknowledge the wrong number, so --exact cannot check their MSS or option bits",
       );
     const remark = mssRemark(this.kernel, pending, row, mss);
     if (remark === null) return null;

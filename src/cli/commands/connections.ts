@@ -8,6 +8,7 @@ import {
 import type { AttemptRows } from '../../analysis/connections/rows.js';
 import { SERVER_FIELDS } from '../../analysis/connections/server-fields.js';
 import { Servers } from '../../analysis/connections/servers.js';
+import { SecseqError } from '../../core/errors.js';
 import { keysOf, parseInteger } from '../../core/text.js';
 import { attemptLadder } from '../../explain/attempt-ladder.js';
 import { facts } from '../../explain/blocks.js';
@@ -69,6 +70,10 @@ async function printAttempts(
   context: Context,
 ): Promise<void> {
   const footnotes = context.format === 'table' ? new Footnotes() : null;
+  const ofServers = flags.fields
+    ?.split(',')
+    .find((name) => Object.hasOwn(SERVER_FIELDS, name) && !Object.hasOwn(ATTEMPT_FIELDS, name));
+  if (ofServers) throw new SecseqError(`the field ${ofServers} needs --summary`);
   const names =
     chosenFields(flags.fields, ATTEMPT_FIELDS) ??
     defaultFields(paths).filter((name) => !footnotes || !LEFT_OUT_OF_A_TABLE.includes(name));
