@@ -4,9 +4,9 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
-# conda-forge's first 22, which like 22.1 cannot require an ES module, and its newest LTS release.
+# conda-forge's first 22, which like 22.1 cannot require an ES module, and its last of the newest LTS line.
 old_node=$("$root/scripts/conda-program.sh" nodejs 22.3.0)/bin/node
-new_node=$("$root/scripts/conda-program.sh" nodejs 24.16.0)/bin/node
+new_node=$("$root/scripts/conda-program.sh" nodejs 26.10.0)/bin/node
 [ "${1:-}" != nodes ] || exit 0
 
 work=$(mktemp -d)
