@@ -62,7 +62,7 @@ function cookie(syn, counter) {
   return (cookieHash(syn, 0, 0) + syn.seq + (counter << 24) + sealed) >>> 0;
 }
 
-console.log('time,src,sport,dst,dport,flags,seq,ack,mss');
+console.log('time,src,sport,dst,dport,flags,seq_raw,ack_raw,mss');
 for (let n = 0; n < 8; n++) {
   const uptime = 3600 + 20 * n;
   const time = new Date(STARTED + 1000 * uptime).toISOString();

@@ -87,7 +87,7 @@ export function lessonPlan(): Block[] {
       on the teacher's page.`),
     heading('The 90 minutes'),
     prose(`Students work through each chapter alone or in pairs, and you close it with one question. For two shorter lessons, break after chapter 4.
-      For one hour, leave out chapters 4, 5 and 7. The times are our estimates, and have not been tried in a classroom.`),
+      For about 65 minutes, leave out chapters 4, 5 and 7, whose checks then stay unanswered. The times are our estimates, and have not been tried in a classroom.`),
     timetable(),
     heading('What students hand in'),
     prose(`On the page called Your summary, each student answers the three closing questions and saves a text file. It has their name, the class code,
