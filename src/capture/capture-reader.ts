@@ -5,7 +5,7 @@ import { SecseqError } from '../core/errors.js';
 import { grouped, plural } from '../core/text.js';
 import type { PacketBatch } from '../wire/batch.js';
 import { Damage, KEPT_FLAGS, type ReadOptions, type Reader } from '../wire/reader.js';
-import { KNOWN_FRAMINGS, type Container } from './container.js';
+import { KNOWN_FRAMINGS, overlongDamage, type Container } from './container.js';
 import { Dissector } from './dissector.js';
 import { Pcap, isPcap } from './pcap.js';
 import { Pcapng, isPcapng } from './pcapng.js';
@@ -72,6 +72,7 @@ export class CaptureReader implements Reader<Uint8Array> {
   }
 
   flush(): void {
+    if (this.container.overlong) throw overlongDamage(this.container.overlong.length);
     if (this.carried === 0) return;
     const where =
       this.position === 0
@@ -81,7 +82,7 @@ export class CaptureReader implements Reader<Uint8Array> {
   }
 
   summarize(): void {
-    const { packets, handshakes, tooShort, firstTooShort, unopened } = this.dissector;
+    const { packets, handshakes, tooShort, firstTooShort, faulty, unopened } = this.dissector;
     const { reporter } = this.options;
     const { unknownLinks } = this.container;
     if (packets === 0 && unknownLinks.size > 0) {
@@ -90,21 +91,29 @@ export class CaptureReader implements Reader<Uint8Array> {
       );
     }
     for (const [linkType, count] of unknownLinks) {
-      reporter.warn(`skipped ${plural(count, 'packet')} of the unsupported link type ${linkType}`);
+      reporter.warn(
+        `the reader skipped ${plural(count, 'packet')} of the unsupported link type ${linkType}`,
+      );
     }
     if (tooShort > 0) {
       reporter.warn(
-        `skipped ${plural(tooShort, 'packet')} too short to read, first at frame ${firstTooShort}; the snapshot length may be too small`,
+        `the reader skipped ${plural(tooShort, 'packet')} too short to read, first at frame ${firstTooShort}; the snapshot length may be too small`,
       );
     }
+    for (const [fault, { count, firstFrame }] of faulty)
+      reporter.warn(
+        `the reader skipped ${plural(count, 'packet')} ${fault}, first at frame ${firstFrame}`,
+      );
     for (const [protocol, { count, firstFrame }] of unopened) {
       reporter.warn(
-        `did not look inside ${plural(count, 'packet')} of ${protocol}, first at frame ${firstFrame}; handshakes may be hidden there`,
+        `the reader did not look inside ${plural(count, 'packet')} of ${protocol}, first at frame ${firstFrame}; handshakes may be hidden there`,
       );
     }
     if (packets === 0) reporter.warn('the capture has no packets');
     else if (handshakes === 0)
-      reporter.warn(`no TCP or DCCP handshake in ${plural(packets, 'packet')}`);
+      reporter.warn(
+        `the capture holds no TCP or DCCP handshake in its ${plural(packets, 'packet')}`,
+      );
   }
 
   /** Reads whole records, and gives the offset of the first that is not whole. */
@@ -114,7 +123,7 @@ export class CaptureReader implements Reader<Uint8Array> {
     const hasBlocks = this.container instanceof Pcapng;
     let at = start;
     while (at < end) {
-      if (canSkim) {
+      if (canSkim && !this.container.overlong) {
         const stop = this.skimmer.skim(bytes, at, hasBlocks, this.dissector);
         this.position += stop - at;
         if ((at = stop) === end) break;

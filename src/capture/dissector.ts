@@ -5,13 +5,14 @@ import { range } from '../core/integers.js';
 import { DST_AT, FAMILY_AT, RECORD_BYTES, SPORT_AT } from '../inet/record.js';
 import type { PacketBatch } from '../wire/batch.js';
 import { KindCode, carriesIsn, kindCodeOf } from '../wire/kinds.js';
-import { Damage, KEPT_FLAGS, LIMITS, keeps } from '../wire/reader.js';
+import { KEPT_FLAGS, LIMITS, keeps } from '../wire/reader.js';
 import { flagsLikeDccp } from '../wire/tcp-flags.js';
 import { OPTIONS_UNKNOWN, OPTION_LENGTH_AT, OPTION_RECORD_BYTES } from '../wire/tcp-options.js';
 import { IP_HEADERS } from './ip-headers.js';
 import { LINK_HEADERS } from './link-headers.js';
 import { Cursor, Layer, type Header } from './protocols.js';
 import { SplitOptions } from './split-options.js';
+import { Tallies } from './tallies.js';
 import { TUNNEL_HEADERS } from './tunnel-headers.js';
 import { UNOPENED_HEADERS } from './unopened-headers.js';
 
@@ -19,6 +20,9 @@ const BY_LAYER = { ...LINK_HEADERS, ...IP_HEADERS, ...TUNNEL_HEADERS, ...UNOPENE
 const HEADERS = range(Layer.Tcp).map((layer: Layer) => BY_LAYER[layer] as Header);
 const MINIMUM = HEADERS.map(([minimum]) => minimum);
 const STEP = HEADERS.map(([, step]) => step);
+
+const TOO_DEEP = `with more than ${LIMITS.nestedHeaders} nested headers`;
+const MALFORMED = 'with a malformed header';
 
 export class Dissector {
   readonly cursor = new Cursor();
@@ -32,7 +36,9 @@ export class Dissector {
   tooShort = 0;
   firstTooShort = 0;
   /** Packets that may hide a handshake, by protocol. */
-  readonly unopened = new Map<string, { count: number; readonly firstFrame: number }>();
+  readonly unopened = new Tallies();
+  /** Packets that make no sense, by what is wrong with them, as it reads after "3 packets". */
+  readonly faulty = new Tallies();
   readonly splitOptions: SplitOptions;
   private readonly tuples: DataView;
   private readonly options: DataView;
@@ -56,20 +62,14 @@ export class Dissector {
     let layer = link;
     for (let depth = 0; layer < Layer.Tcp;) {
       // RawIp only looks at the version; it is no header.
-      if (layer !== Layer.RawIp && ++depth > LIMITS.nestedHeaders) {
-        throw new Damage(
-          `frame ${this.frame} is over the limit of ${LIMITS.nestedHeaders} nested headers`,
-        );
-      }
+      if (layer !== Layer.RawIp && ++depth > LIMITS.nestedHeaders) return this.skip(TOO_DEEP);
       layer = p.has(MINIMUM[layer]) ? STEP[layer](p) : Layer.TooShort;
     }
     this.packets++;
     // What may be no tunnel at all draws no warning, unless the capture cut it short.
     if (p.isDoubtful && (layer !== Layer.TooShort || p.declaredEnd === p.end)) return;
-    if (layer === Layer.Unopened) {
-      this.countUnopened(p.unopened);
-      return;
-    }
+    if (layer === Layer.Unopened) return this.unopened.add(p.unopened, this.frame);
+    if (layer === Layer.Malformed) return this.faulty.add(MALFORMED, this.frame);
     if (layer === Layer.LaterFragment) return this.splitOptions.continue(p, this.frame);
     const wasRead =
       layer === Layer.Tcp
@@ -80,10 +80,15 @@ export class Dissector {
     if (!wasRead && this.tooShort++ === 0) this.firstTooShort = this.frame;
   }
 
-  private countUnopened(protocol: string): void {
-    const tally = this.unopened.get(protocol);
-    if (tally) tally.count++;
-    else this.unopened.set(protocol, { count: 1, firstFrame: this.frame });
+  /** Counts a frame that the container cannot hand over. */
+  skipNext(fault: string): void {
+    this.frame++;
+    this.skip(fault);
+  }
+
+  private skip(fault: string): void {
+    this.packets++;
+    this.faulty.add(fault, this.frame);
   }
 
   /** RFC 9293, 3.1 */
@@ -115,7 +120,10 @@ export class Dissector {
     if (!p.has(9)) return false;
     const type = (p.u8(8) >> 1) & 0x0f;
     if (type > 1) return this.otherDccp(p, type);
-    if ((p.u8(8) & 1) === 0) return true;
+    if ((p.u8(8) & 1) === 0) {
+      this.faulty.add(MALFORMED, this.frame);
+      return true;
+    }
     if (!p.has(16)) return false;
     const row = this.addRow(p, KindCode.Request + type, p.u48(10));
     if (type === 1 && p.has(24)) this.batch.ack[row] = p.u48(18);

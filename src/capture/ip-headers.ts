@@ -29,7 +29,7 @@ function enterFragment(p: Cursor, id: number, offset: number, protocol: number):
 
 function ipv4(p: Cursor): Layer {
   const first = p.u8(0);
-  if (first < 0x45 || first > 0x4f) return Layer.Other;
+  if (first < 0x45 || first > 0x4f) return Layer.Malformed;
   enterIp(p, 12, 4, p.u16(2));
   p.ttl = p.u8(8);
   const offset = 8 * (p.u16(6) & 0x1fff);
@@ -39,7 +39,7 @@ function ipv4(p: Cursor): Layer {
 }
 
 function ipv6(p: Cursor): Layer {
-  if (p.u8(0) >> 4 !== 6) return Layer.Other;
+  if (p.u8(0) >> 4 !== 6) return Layer.Malformed;
   const payloadLength = p.u16(4);
   enterIp(p, 8, 16, payloadLength === 0 ? 0 : 40 + payloadLength);
   p.ttl = p.u8(7);
@@ -54,7 +54,7 @@ function ipv6Fragment(p: Cursor): Layer {
 
 function rawIp(p: Cursor): Layer {
   const version = p.u8(0) >> 4;
-  return version === 4 ? Layer.Ipv4 : version === 6 ? Layer.Ipv6 : Layer.Other;
+  return version === 4 ? Layer.Ipv4 : version === 6 ? Layer.Ipv6 : Layer.Malformed;
 }
 
 export const IP_HEADERS: Partial<Record<Layer, Header>> = {

@@ -39,10 +39,15 @@ function ppp(p: Cursor): Layer {
 
 function nflog(p: Cursor): Layer {
   const NFULA_PAYLOAD = 9;
+  const isIpFamily = IP_FAMILIES.includes(p.u8(0));
   for (p.at += 4; p.has(4);) {
     const length = p.view.getUint16(p.at, p.littleEndian);
-    if (p.view.getUint16(p.at + 2, p.littleEndian) === NFULA_PAYLOAD) return p.skip(4, Layer.RawIp);
-    if (length < 4) break;
+    if (p.view.getUint16(p.at + 2, p.littleEndian) === NFULA_PAYLOAD) {
+      // A bridge's rules log ARP and the like too.
+      const mayBeIp = isIpFamily || !p.has(5) || p.u8(4) >> 4 === 4 || p.u8(4) >> 4 === 6;
+      return p.skip(4, mayBeIp ? Layer.RawIp : Layer.Other);
+    }
+    if (length < 4) return Layer.Malformed;
     p.at += (length + 3) & ~3;
   }
   return p.at > p.end ? Layer.TooShort : Layer.Other;
@@ -70,6 +75,11 @@ function ppi(p: Cursor): Layer {
   if (length < 8) return Layer.TooShort;
   const next = LINK_TYPES[p.view.getUint32(p.at + 4, true)];
   return p.skip(length, next ?? p.leave('PPI with an unknown link type'));
+}
+
+function radiotap(p: Cursor): Layer {
+  const length = p.view.getUint16(p.at + 2, true);
+  return length < 8 ? Layer.Malformed : p.skip(length, Layer.Wifi);
 }
 
 /** Prism and AVS both give their length in the second word, Prism in either byte order. */
@@ -137,7 +147,7 @@ export const LINK_HEADERS: Partial<Record<Layer, Header>> = {
   [Layer.Pktap]: [40, pktap],
   [Layer.Ppi]: [8, ppi],
   [Layer.InfiniBand]: [44, (p) => p.skip(44, byEtherType(p.u16(40)))],
-  [Layer.Radiotap]: [4, (p) => p.skip(p.view.getUint16(p.at + 2, true), Layer.Wifi)],
+  [Layer.Radiotap]: [4, radiotap],
   [Layer.Prism]: [8, prism],
   [Layer.Wifi]: [2, wifi],
 };

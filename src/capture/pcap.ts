@@ -1,8 +1,10 @@
 // Classic pcap (draft-ietf-opsawg-pcap), in either byte order.
 import { SecseqError } from '../core/errors.js';
 import { FILE_HEADER_BYTES, NANOSECOND_MAGIC } from '../wire/pcap-writer.js';
-import { KNOWN_FRAMINGS, checkRecordLength, type Container } from './container.js';
+import { LIMITS } from '../wire/reader.js';
+import { KNOWN_FRAMINGS, overlongDamage, type Container } from './container.js';
 import type { Dissector } from './dissector.js';
+import { OVERLONG, OverlongRecord } from './overlong-record.js';
 import { LINK_TYPES, type Layer } from './protocols.js';
 import type { Skimmer } from './skimmer.js';
 
@@ -19,10 +21,12 @@ export function isPcap(start: DataView): boolean {
 
 export class Pcap implements Container {
   readonly unknownLinks = new Map<number, number>();
+  overlong: OverlongRecord | null = null;
   private link: Layer | undefined;
   private littleEndian = true;
   private unitNs = 0;
   private headerBytes = 0;
+  private snapLength = 0;
 
   constructor(
     private readonly dissector: Dissector,
@@ -32,9 +36,10 @@ export class Pcap implements Container {
   read(view: DataView, at: number, available: number): number {
     const { dissector, link, littleEndian, headerBytes } = this;
     if (link === undefined) return this.readFileHeader(view, at, available);
+    if (this.overlong) return this.dropOverlong(this.overlong, available);
     if (available < headerBytes) return headerBytes;
     const captured = view.getUint32(at + 8, littleEndian);
-    checkRecordLength(captured);
+    if (captured > LIMITS.recordBytes) return this.beginOverlong(view, at, captured);
     const length = headerBytes + captured;
     if (length > available) return length;
 
@@ -47,10 +52,28 @@ export class Pcap implements Container {
     return length;
   }
 
+  /** Nothing marks where a record ends, so the length is believed only if two others allow it. */
+  private beginOverlong(view: DataView, at: number, captured: number): number {
+    const original = view.getUint32(at + 12, this.littleEndian);
+    if (captured > Math.min(original, this.snapLength)) throw overlongDamage(captured);
+    this.overlong = new OverlongRecord(captured, captured);
+    return this.headerBytes;
+  }
+
+  private dropOverlong(record: OverlongRecord, available: number): number {
+    const bytes = record.drop(available);
+    if (record.isDropped) {
+      this.overlong = null;
+      this.dissector.skipNext(OVERLONG);
+    }
+    return bytes;
+  }
+
   private readFileHeader(view: DataView, at: number, available: number): number {
     if (available < FILE_HEADER_BYTES) return FILE_HEADER_BYTES;
     this.littleEndian = this.dissector.cursor.littleEndian = !FLAVOURS.has(view.getUint32(at));
     Object.assign(this, FLAVOURS.get(view.getUint32(at, this.littleEndian)));
+    this.snapLength = view.getUint32(at + 16, this.littleEndian) || Infinity;
     const linkType = view.getUint32(at + 20, this.littleEndian) & 0xffff; // The rest is about checksums.
     this.link = LINK_TYPES[linkType];
     if (this.link === undefined) {

@@ -1,18 +1,24 @@
 // pcapng (draft-ietf-opsawg-pcapng): sections, each with its own byte order and interfaces.
 import { divide64, join64 } from '../core/integers.js';
 import { MAX_SECONDS } from '../wire/batch.js';
-import { Damage } from '../wire/reader.js';
-import { checkRecordLength, type Container } from './container.js';
+import { Damage, LIMITS } from '../wire/reader.js';
+import { overlongDamage, type Container } from './container.js';
 import type { Dissector } from './dissector.js';
+import { OVERLONG, OverlongRecord } from './overlong-record.js';
 import { LINK_TYPES, type Layer } from './protocols.js';
 import type { Skimmer } from './skimmer.js';
 
 const BLOCK = { section: 0x0a0d0d0a, interface: 1, oldPacket: 2, simplePacket: 3, packet: 6 };
+const PACKET_BLOCKS = [BLOCK.packet, BLOCK.oldPacket, BLOCK.simplePacket];
 const OPTION = { end: 0, resolution: 9, offset: 14 };
 const BYTE_ORDER_MAGIC = 0x1a2b3c4d;
 /** Journal entries and custom blocks hold no packet, but Wireshark gives them frame numbers. */
 const NUMBERED_BLOCKS = [9, 0xbad, 0x40000bad];
 const MAX_INTERFACES = 65536;
+
+/** Faults inside a block whose own two lengths agree, so that the next block is still found. */
+const OVERRUNS_BLOCK = 'with a length that overruns the pcapng block';
+const LACKS_INTERFACE = 'from an interface that the file does not describe';
 
 interface Interface {
   readonly linkType: number;
@@ -30,8 +36,10 @@ export function isPcapng(start: DataView): boolean {
 
 export class Pcapng implements Container {
   readonly unknownLinks = new Map<number, number>();
+  overlong: OverlongRecord | null = null;
   private littleEndian = true;
-  private interfaces: Interface[] = [];
+  /** One whose block is too short keeps its place, since packets name them by number. */
+  private interfaces: (Interface | undefined)[] = [];
 
   constructor(
     private readonly dissector: Dissector,
@@ -39,24 +47,48 @@ export class Pcapng implements Container {
   ) {}
 
   read(view: DataView, at: number, available: number): number {
+    if (this.overlong) return this.dropOverlong(this.overlong, view, at, available);
     if (available < 12) return 12;
     const type = view.getUint32(at, this.littleEndian);
     if (type === BLOCK.section) this.startSection(view, at);
     const length = view.getUint32(at + 4, this.littleEndian);
-    checkRecordLength(length);
+    if (length > LIMITS.recordBytes) return this.beginOverlong(type, length);
     if (length < 12 || length % 4 !== 0)
       throw new Damage(`a block declares an impossible length of ${length} bytes`);
     if (length > available) return length;
     const end = at + length - 4;
-    if (view.getUint32(end, this.littleEndian) !== length) {
-      throw new Damage(`a block starts with a length of ${length} bytes but ends with another`);
-    }
+    this.checkLastWord(view, end, length);
 
     if (type === BLOCK.packet || type === BLOCK.oldPacket) this.readPacket(view, type, at + 8, end);
     else if (type === BLOCK.simplePacket) this.readSimplePacket(view, at + 8, end);
     else if (type === BLOCK.interface) this.readInterface(view, at + 8, end);
     else if (NUMBERED_BLOCKS.includes(type)) this.dissector.frame++;
     return length;
+  }
+
+  private checkLastWord(view: DataView, at: number, length: number): void {
+    if (view.getUint32(at, this.littleEndian) !== length)
+      throw new Damage(`a block starts with a length of ${length} bytes but ends with another`);
+  }
+
+  private beginOverlong(type: number, length: number): number {
+    if (!PACKET_BLOCKS.includes(type) || length % 4 !== 0) throw overlongDamage(length);
+    this.overlong = new OverlongRecord(length, length - 16);
+    return 12;
+  }
+
+  private dropOverlong(
+    record: OverlongRecord,
+    view: DataView,
+    at: number,
+    available: number,
+  ): number {
+    if (!record.isDropped) return record.drop(available);
+    if (available < 4) return 4;
+    this.checkLastWord(view, at, record.length);
+    this.overlong = null;
+    this.dissector.skipNext(OVERLONG);
+    return 4;
   }
 
   private startSection(view: DataView, at: number): void {
@@ -71,9 +103,9 @@ export class Pcapng implements Container {
 
   private readInterface(view: DataView, body: number, end: number): void {
     const { littleEndian } = this;
-    if (body + 8 > end) throw new Damage('an interface block is too short');
     if (this.interfaces.length === MAX_INTERFACES)
       throw new Damage(`a section is over the limit of ${MAX_INTERFACES} interfaces`);
+    if (body + 8 > end) return void this.interfaces.push(undefined);
     const linkType = view.getUint16(body, littleEndian);
     const snapLength = view.getUint32(body + 4, littleEndian) || Infinity;
     const added: Interface = {
@@ -105,15 +137,13 @@ export class Pcapng implements Container {
     const { littleEndian } = this;
     const data = body + 20;
     const captured = data <= end ? view.getUint32(body + 12, littleEndian) : 0;
-    if (data + captured > end)
-      throw new Damage(
-        `a packet declares a length of ${captured} bytes, more than its block holds`,
-      );
-    const source = this.interfaceNumbered(
+    if (data + captured > end) return this.dissector.skipNext(OVERRUNS_BLOCK);
+    const id =
       type === BLOCK.packet
         ? view.getUint32(body, littleEndian)
-        : view.getUint16(body, littleEndian),
-    );
+        : view.getUint16(body, littleEndian);
+    const source = this.interfaces[id];
+    if (!source) return this.dissector.skipNext(LACKS_INTERFACE);
     this.setTime(
       source,
       view.getUint32(body + 4, littleEndian),
@@ -123,16 +153,12 @@ export class Pcapng implements Container {
   }
 
   private readSimplePacket(view: DataView, body: number, end: number): void {
-    if (body + 4 > end) throw new Damage('a packet block is too short');
-    const source = this.interfaceNumbered(0);
+    if (body + 4 > end) return this.dissector.skipNext(OVERRUNS_BLOCK);
+    const source = this.interfaces[0];
+    if (!source) return this.dissector.skipNext(LACKS_INTERFACE);
     const captured = Math.min(view.getUint32(body, this.littleEndian), source.snapLength);
     this.dissector.seconds = NaN;
     this.deliver(source, body + 4, Math.min(body + 4 + captured, end));
-  }
-
-  private interfaceNumbered(id: number): Interface {
-    if (id < this.interfaces.length) return this.interfaces[id];
-    throw new Damage(`a packet names interface ${id}, which the file does not describe`);
   }
 
   private setTime(

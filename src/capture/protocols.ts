@@ -67,6 +67,8 @@ export enum Layer {
   /** Holds no handshake. ICMP lands here, and so does any SYN that it quotes. */
   Other,
   TooShort,
+  /** Breaks the rules of the header that it was announced as. */
+  Malformed,
   LaterFragment,
   /** May hold a handshake that we cannot reach. The cursor names the protocol. */
   Unopened,

@@ -53,7 +53,7 @@ function gtp(p: Cursor): Layer {
   p.at += flags & 7 ? 12 : 8;
   // The byte before each extension header says that there is one.
   while (flags & 4 && p.has(1) && p.u8(-1) !== 0) {
-    if (p.u8(0) === 0) return Layer.Other;
+    if (p.u8(0) === 0) return Layer.Malformed;
     p.at += 4 * p.u8(0);
   }
   const isIp = !p.has(1) || p.u8(0) >> 4 === 4 || p.u8(0) >> 4 === 6;

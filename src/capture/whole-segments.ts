@@ -61,9 +61,13 @@ export function readWholeSegments(file: Uint8Array): CapturedSegment[] {
   if (!Format) throw new SecseqError('it is neither a pcap nor a pcapng file');
   const collector = new SegmentCollector(file);
   const container = new Format(collector, (skimmer ??= new Skimmer()));
-  for (let at = 0; at < file.length;) {
+  let at = 0;
+  while (at < file.length) {
     at += container.read(view, at, file.length - at);
-    if (at > file.length) throw new SecseqError(`it is cut short after frame ${collector.frame}`);
   }
+  if (at > file.length || container.overlong)
+    throw new SecseqError(`it is cut short after frame ${collector.frame}`);
+  for (const [fault, { firstFrame }] of collector.faulty)
+    throw new SecseqError(`frame ${firstFrame} is a packet ${fault}`);
   return collector.segments;
 }

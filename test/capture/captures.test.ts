@@ -117,17 +117,6 @@ describe('framings with no sample file', () => {
       [expect.stringMatching('1 packet too short to read, first at frame 2')],
     ]);
   });
-
-  test('too many nested headers is damage', async () => {
-    const nested = (tags) => bytesOf(`${MACS} ${'8100 0001'.repeat(tags)} 0800 ${SYN}`);
-    await expect(read(scratch(pcapOf(1, [nested(15)])))).rejects.toThrow(
-      'limit of 16 nested headers',
-    );
-    expect(await read(scratch(pcapOf(1, [nested(14), nested(5000)])))).toMatchObject({
-      rows: [{ frame: 1 }],
-      warnings: [expect.stringMatching('frame 2 is over the limit')],
-    });
-  });
 });
 
 describe('properties', () => {

@@ -103,6 +103,14 @@ export const OPENED_BEYOND_TSHARK: Record<string, Frame> = {
   'signed MACsec with an SCI': ether('88e5', `2000 00000001 ${fill(8)} 0800 ${SYN}`),
   'IP in ERSPAN III': ip(47, `100022eb 00000001 20000000 00000000 00000800 ${SYN}`),
   'a pseudowire with no control word': ether('8847', `00010140 ${ETHERNET}`),
+  'a pseudowire to an address that starts like IPv4': ether(
+    '8847',
+    `00010140 4c5e0c123456${ETHERNET.slice(12)}`,
+  ),
+  'a pseudowire to an address that starts like IPv6': ether(
+    '8847',
+    `00010140 6c3b6b123456${ETHERNET.slice(12)}`,
+  ),
   'an A-MSDU that the driver took apart': [105, wifi('8801', `8000 ${SNAP}`)],
   ...Object.fromEntries(
     [0, 4, 8, 12].flatMap((bytes) =>
@@ -169,6 +177,7 @@ export const ORDINARY: Record<string, Frame> = {
   'an 802.11 beacon': [105, wifi('8000', NOISE)],
   'protected 802.11 management': [105, wifi('d040', NOISE)],
   'an 802.11 null frame': [105, wifi('4841', '')],
+  'ARP that a bridge logged': [239, `07000000 20000900 ${ARP}`],
   'PPP control': [9, `ff03 ${LCP_ECHO}`],
   "Van Jacobson's compression": [9, `002d ${NOISE}`],
   'a batman-adv route': ether('4305', `000f ${NOISE}`),
@@ -206,6 +215,18 @@ export const ORDINARY: Record<string, Frame> = {
   'a DNS answer to the port of Geneve': udp(53, 6081, dns('0000')),
   'a DNS answer that Geneve options would overrun': udp(53, 6081, dns('3f00')),
   'a DNS answer to the port of GRE': udp(53, 4754, dns('0000')),
+};
+
+/** Each would hold a SYN, but for one field that no sender may write. */
+export const RULE_BREAKING: Record<string, Frame> = {
+  'IPv4 with a header of four words': ether('0800', `44${SYN.slice(2)}`),
+  'IPv6 announced as IPv4': ether('0800', SYN6),
+  'IPv4 announced as IPv6': ether('86dd', SYN),
+  'raw IP of version 5': [101, `55${SYN.slice(2)}`],
+  'a GTP-U extension of no length': to(2152, `34ff0030 00000001 00000085 00100100 ${SYN}`),
+  'an NFLOG attribute of no length': [239, `02000000 00000100 2c000900 ${SYN}`],
+  'radiotap of no length': [127, `00000000 00000000 ${WIFI}`],
+  'a DCCP Request with a short number': ip(33, '9c4001bb 04000000 00010203 00000000'),
 };
 
 export const MALFORMED: Record<string, Frame> = {

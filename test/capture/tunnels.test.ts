@@ -6,7 +6,7 @@ import { viewOf } from '../../src/core/bytes.js';
 import { range } from '../../src/core/integers.js';
 import { PacketBatch } from '../../src/wire/batch.js';
 import { KEPT_FLAGS } from '../../src/wire/reader.js';
-import { bytesOf, pcapOf } from '../support/captures.js';
+import { SECTION_BLOCK, block, bytesOf, packetBlock, pcapOf } from '../support/captures.js';
 import { read, scratch } from '../support/files.js';
 import { runTool, tools } from '../support/tools.js';
 import {
@@ -18,21 +18,14 @@ import {
   type Frame,
 } from './frames.js';
 
-function block(type: number, words: number[], data = Buffer.alloc(0)): Buffer {
-  const padded = Buffer.concat([data], (data.length + 3) & ~3);
-  const length = 12 + 4 * words.length + padded.length;
-  const bytes = (values: number[]): Buffer => Buffer.from(new Uint32Array(values).buffer);
-  return Buffer.concat([bytes([type, length, ...words]), padded, bytes([length])]);
-}
-
 /** A pcapng file with an interface for each frame, so that link types can be mixed. */
 function fileOf(frames: Frame[]): string {
   const packets = frames.map(([, hex]) => bytesOf(hex));
   return scratch(
     Buffer.concat([
-      block(0x0a0d0d0a, [0x1a2b3c4d, 1, -1, -1]),
+      SECTION_BLOCK,
       ...frames.map(([linkType]) => block(1, [linkType, 0])),
-      ...packets.map((data, i) => block(6, [i, 0, i, data.length, data.length], data)),
+      ...packets.map((data, i) => packetBlock(i, data)),
     ]),
   );
 }
@@ -43,7 +36,7 @@ function dissected(linkType: number, bytes: Uint8Array) {
   const dissector = new Dissector(batch, KEPT_FLAGS.all);
   dissector.cursor.view = viewOf(bytes);
   dissector.dissect(LINK_TYPES[linkType], 0, bytes.length);
-  return batch.length + dissector.tooShort + dissector.unopened.size;
+  return batch.length + dissector.tooShort + dissector.unopened.size + dissector.faulty.size;
 }
 
 const WITH_A_SYN = Object.entries({ ...OPENED, ...OPENED_BEYOND_TSHARK });

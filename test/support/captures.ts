@@ -19,6 +19,19 @@ export function pcapOf(linkType, frames) {
   return Buffer.concat([header, ...records]);
 }
 
+/** A little-endian pcapng block. */
+export function block(type: number, words: number[], data = Buffer.alloc(0)): Buffer {
+  const padded = Buffer.concat([data], (data.length + 3) & ~3);
+  const length = 12 + 4 * words.length + padded.length;
+  const bytes = (values: number[]): Buffer => Buffer.from(new Uint32Array(values).buffer);
+  return Buffer.concat([bytes([type, length, ...words]), padded, bytes([length])]);
+}
+
+export const SECTION_BLOCK = block(0x0a0d0d0a, [0x1a2b3c4d, 1, -1, -1]);
+
+export const packetBlock = (interfaceId, frame, length = frame.length) =>
+  block(6, [interfaceId, 0, 0, length, length], frame);
+
 /** The offset of each record in a little-endian pcap. */
 export function recordOffsets(file) {
   const offsets = [];
