@@ -46,7 +46,14 @@ export function readByClock(
   const latest = cookieTime.tcp_cookie_time(shifted(candidate.time, toleranceNs));
   const earliest = cookieTime.tcp_cookie_time(shifted(candidate.time, -toleranceNs));
   const reading = readAt(kernel, candidate, latest);
-  return reading || earliest === latest ? reading : readAt(kernel, candidate, earliest);
+  if (reading || earliest === latest) return reading;
+  // A tolerance may span more than two minutes, and the cookie's low byte says which to try.
+  const now = cookieTime.tcp_cookie_time(candidate.time);
+  const named = now + signedMod(lowCounterOf(kernel, candidate) - now, 256);
+  const isBetween = named === now || (named > earliest && named < latest);
+  return (
+    readAt(kernel, candidate, earliest) ?? (isBetween ? readAt(kernel, candidate, named) : null)
+  );
 }
 
 /** The counter's low byte, if this is a cookie. */

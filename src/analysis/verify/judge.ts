@@ -10,6 +10,7 @@ import type { Candidate, Reading } from './cookie-minutes.js';
 import { CookieReader } from './cookie-reader.js';
 import { Diagnosis } from './diagnosis.js';
 import { PLAIN, judgement, mismatch, type Judgement } from './judgement.js';
+import { reportCookieTolerance, reportIsnTolerance } from './leniency.js';
 import { Mismatches } from './mismatches.js';
 import type { VerifierSettings } from './options.js';
 import type { PendingPackets } from './pending.js';
@@ -44,6 +45,9 @@ export class Judge {
       6: missingFor(() => kernel.cookieKeys(6)),
     };
     const { toleranceNs, clockOffsetNs, expect } = settings;
+    if (secret === null) reportIsnTolerance(toleranceNs, reporter);
+    if (this.lacks[4] === null || this.lacks[6] === null)
+      reportCookieTolerance(toleranceNs, kernel.cookieTime.periodNs, reporter);
     // With no ISNs to show a clock offset, the cookies must.
     const hasNoIsns = expect === 'cookie' || secret !== null || alwaysSendsCookies(kernel.config);
     const cookies = new CookieReader(

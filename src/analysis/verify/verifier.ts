@@ -18,6 +18,7 @@ import { EvidenceGatherer } from './evidence.js';
 import { VERDICTS, type Verdict, type Verified } from './fields.js';
 import { Judge } from './judge.js';
 import type { Judgement } from './judgement.js';
+import { reportIdleChecks } from './leniency.js';
 import type { VerifierSettings } from './options.js';
 import { PendingPackets } from './pending.js';
 import { describeTally } from './tally.js';
@@ -68,12 +69,13 @@ export class Verifier {
   /** What earlier batches left unjudged. */
   private waiting: PendingPackets | null = null;
   private readonly output = new PacketBatch();
+  private readonly judged = { synAcks: 0, acks: 0 };
   private uncheckedSynAcks = 0;
 
   constructor(
     config: HostConfig,
     private readonly settings: VerifierSettings,
-    reporter: Reporter,
+    private readonly reporter: Reporter,
   ) {
     const kernel = new Kernel(config, fastEngine);
     this.gatherer = new EvidenceGatherer(kernel, settings);
@@ -105,6 +107,7 @@ export class Verifier {
     const [pending] = this.waiting ? [this.waiting] : this.gatherer.gather(new PacketBatch());
     const progress = new Progress(pending, range(pending.packets.length));
     this.judgeUpTo(progress, progress.rows.length);
+    if (this.passed) reportIdleChecks(this.settings, this.judged, this.reporter);
     return this.finish(progress);
   }
 
@@ -196,8 +199,10 @@ export class Verifier {
       progress.lagNs[at] = judgement.verdict === 'isn' ? this.judge.lagNs : NaN;
       progress.describe(at, judgement);
       if (judgement.reconsider) progress.unexplained.push([at, judgement.reconsider]);
-      if (judgement.verdict === 'unchecked' && progress.pending.kind(row) === KindCode.SynAck)
-        this.uncheckedSynAcks++;
+      const kind = progress.pending.kind(row);
+      if (kind === KindCode.Ack) this.judged.acks++;
+      if (kind === KindCode.SynAck) this.judged.synAcks++;
+      if (kind === KindCode.SynAck && judgement.verdict === 'unchecked') this.uncheckedSynAcks++;
     }
   }
 
