@@ -18,6 +18,7 @@ const asText = (row) =>
   Object.fromEntries(Object.entries(row).map(([field, value]) => [field, `${value as string}`]));
 const auditVerdict = (file) =>
   casesIn('audit/audit.json').find((sample) => sample.file === file).verdict;
+const refused = () => ({ status: 2, fields: [], rows: [] });
 const within = (least, most) =>
   expect.toSatisfy((value) => Number(value) >= least && Number(value) <= most);
 
@@ -100,7 +101,19 @@ export const CORRECTIONS: Correction[] = [
     of: 'verify fixtures/release-1.0.0/run.pcap --seed wrong --tolerance 1h --strict',
     reason: 'Wrong secrets passed with no warning, since the tolerance let any number pass.',
     evidence: 'The ISN has 32 bits (RFC 9293, 3.4), so its clock of 64 ns wraps in 275 s',
-    mend: () => ({ status: 2, fields: [], rows: [] }),
+    mend: refused,
+  },
+  {
+    of: 'vectors dirhash --seed s --count 1 --format csv',
+    reason: 'The flag was ignored: asked for CSV, it gave JSON Lines.',
+    evidence: 'Its answer in fixtures/release-1.0.0/command-answers.jsonl',
+    mend: refused,
+  },
+  {
+    of: 'vectors secure-seq --seed s --count 2 --kernel 4.11 --host fixtures/release-1.0.0/4.10.json',
+    reason: "The flag was ignored: the vectors had nothing of the host's.",
+    evidence: 'Its answer in fixtures/release-1.0.0/command-answers.jsonl is as without the flag',
+    mend: refused,
   },
   {
     of: 'audit of cookies on 6.12',
