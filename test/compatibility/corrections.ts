@@ -110,7 +110,7 @@ export const CORRECTIONS: Correction[] = [
     mend: refused,
   },
   {
-    of: 'vectors secure-seq --seed s --count 2 --kernel 4.11 --host fixtures/release-1.0.0/4.10.json',
+    of: 'vectors secure-seq --seed s --count 2 --kernel 4.11 --host fixtures/release-1.0.0/named-5.10.262.json',
     reason: "The flag was ignored: the vectors had nothing of the host's.",
     evidence: 'Its answer in fixtures/release-1.0.0/command-answers.jsonl is as without the flag',
     mend: refused,
