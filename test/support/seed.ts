@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 
 /** Tests that take a sample, to stay quick, then try everything or many more. */
-const IS_THOROUGH = Boolean(process.env.SECSEQ_THOROUGH);
+export const IS_THOROUGH = Boolean(process.env.SECSEQ_THOROUGH);
 
 /** How many random cases a property gets. */
 export const runs = (quick) => ({ numRuns: IS_THOROUGH ? 20 * quick : quick });
