@@ -2,6 +2,7 @@
 // commands do. Each run loads the program afresh, so nothing but V8's compiled code is kept.
 const fs = require('node:fs');
 const { dirname } = require('node:path');
+const { setImmediate } = require('node:timers');
 const v8 = require('node:v8');
 const vm = require('node:vm');
 const { receiveMessageOnPort, workerData } = require('node:worker_threads');
@@ -29,7 +30,7 @@ function startNext() {
   Atomics.wait(asked, 0, 0);
   Atomics.store(asked, 0, 0);
   written = { 1: [], 2: [] };
-  process.exitCode = 0;
+  process.exitCode = undefined;
   process.argv = [process.execPath, main, ...receiveMessageOnPort(port).message];
   for (const path of Object.keys(require.cache))
     if (path.startsWith(dirname(main))) delete require.cache[path];
@@ -40,7 +41,7 @@ function startNext() {
 process.on('beforeExit', () => {
   for (const listener of process.listeners('exit')) if (!atStart.has(listener)) listener();
   const [stdout, stderr] = [Buffer.concat(written[1]), Buffer.concat(written[2])];
-  port.postMessage({ status: process.exitCode, stdout, stderr });
+  port.postMessage({ status: process.exitCode ?? 0, stdout, stderr });
   Atomics.store(answered, 0, 1);
   Atomics.notify(answered, 0);
   setImmediate(startNext);

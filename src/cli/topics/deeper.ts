@@ -9,7 +9,7 @@ import { portLesson } from '../../explain/port.js';
 import { MAX_LEAK_AFTER, randomLesson } from '../../explain/random.js';
 import { requireSeed } from '../host-flags.js';
 import { noteIdle } from '../idle-flags.js';
-import { offsetOf } from '../message-flags.js';
+import { offsetOf, type MessageFlags } from '../message-flags.js';
 import { addRandomOptions, seriesOf, type RandomFlags } from '../random-flags.js';
 import {
   connectionTopic,
@@ -70,12 +70,12 @@ export const DEEPER_TOPICS: Record<string, Topic> = {
   },
   arch: messageTopic(
     'one hash on eight machines',
-    (question, resultBytes, request, { profile }) =>
+    (question, resultBytes, request: Request<MessageFlags>, { profile }) =>
       archLesson(
         question,
         profile.sipHash ?? undefined,
         offsetOf(request.flags) ?? LESSON_DEFAULTS.offset,
-        sameHost(request),
+        sameHost({ flags: { seed: request.flags.seed } }), // All that the next lesson takes.
         resultBytes,
       ),
     ['siphash'],

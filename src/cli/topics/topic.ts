@@ -65,7 +65,7 @@ export async function describe(
 }
 
 /** What the next command needs in order to run on the same secrets. */
-export function sameHost({ flags }: Request): string {
+export function sameHost({ flags }: Pick<Request, 'flags'>): string {
   const passed = { host: flags.host, kernel: flags.kernel, seed: flags.seed, arch: flags.arch };
   return Object.entries(passed)
     .flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag} ${shellWord(value)}`]))
