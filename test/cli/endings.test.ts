@@ -78,12 +78,10 @@ describe('a closed pipe never passes a check that fails at its very end', () => 
 
   test('verify', async () => {
     const folder = newFolder();
-    secseq(
-      `handshake --seed s --count 3000 --pcap ${folder}/a --save-hosts ${folder} -o /dev/null`,
-    );
+    secseq(`flood --seed s --rate 30000 --duration 1s --pcap ${folder}/a --save-hosts ${folder}`);
     const capture = readFileSync(join(folder, 'a'));
     const stranger = secseq(`handshake --seed other --pcap - -o /dev/null`).bytes.subarray(24);
-    const verify = (bytes) => unread(`verify ${scratch(bytes)} --host ${folder}/client.json`);
+    const verify = (bytes) => unread(`verify ${scratch(bytes)} --host ${folder}/server.json`);
     expect((await verify(capture)).status).toBe(0);
     expect((await verify(Buffer.concat([capture, stranger]))).status).toBe(1);
   });
