@@ -7,8 +7,8 @@ import type { PacketBatch } from '../wire/batch.js';
 import { Damage, KEPT_FLAGS, type ReadOptions, type Reader } from '../wire/reader.js';
 import { KNOWN_FRAMINGS, overlongDamage, type Container } from './container.js';
 import { Dissector } from './dissector.js';
-import { Pcap, isPcap } from './pcap.js';
-import { Pcapng, isPcapng } from './pcapng.js';
+import { captureFormatOf, type CaptureFormat } from './formats.js';
+import { Pcapng } from './pcapng.js';
 import { Skimmer } from './skimmer.js';
 
 export class CaptureReader implements Reader<Uint8Array> {
@@ -29,13 +29,12 @@ export class CaptureReader implements Reader<Uint8Array> {
     options: ReadOptions,
     skimmer = new Skimmer(),
   ): CaptureReader | null {
-    if (start.length < 4) return null;
-    const Format = isPcap(viewOf(start)) ? Pcap : isPcapng(viewOf(start)) ? Pcapng : null;
+    const Format = captureFormatOf(start);
     return Format && new CaptureReader(Format, options, skimmer);
   }
 
   private constructor(
-    Format: typeof Pcap | typeof Pcapng,
+    Format: CaptureFormat,
     private readonly options: ReadOptions,
     private readonly skimmer: Skimmer,
   ) {
@@ -100,13 +99,13 @@ export class CaptureReader implements Reader<Uint8Array> {
         `the reader skipped ${plural(tooShort, 'packet')} too short to read, first at frame ${firstTooShort}; the snapshot length may be too small`,
       );
     }
-    for (const [fault, { count, firstFrame }] of faulty)
+    for (const [fault, { count, first }] of faulty)
       reporter.warn(
-        `the reader skipped ${plural(count, 'packet')} ${fault}, first at frame ${firstFrame}`,
+        `the reader skipped ${plural(count, 'packet')} ${fault}, first at frame ${first}`,
       );
-    for (const [protocol, { count, firstFrame }] of unopened) {
+    for (const [protocol, { count, first }] of unopened) {
       reporter.warn(
-        `the reader did not look inside ${plural(count, 'packet')} of ${protocol}, first at frame ${firstFrame}; handshakes may be hidden there`,
+        `the reader did not look inside ${plural(count, 'packet')} of ${protocol}, first at frame ${first}; handshakes may be hidden there`,
       );
     }
     if (packets === 0) reporter.warn('the capture has no packets');

@@ -6,13 +6,13 @@ import { DST_AT, FAMILY_AT, RECORD_BYTES, SPORT_AT } from '../inet/record.js';
 import type { PacketBatch } from '../wire/batch.js';
 import { KindCode, carriesIsn, kindCodeOf } from '../wire/kinds.js';
 import { KEPT_FLAGS, LIMITS, keeps } from '../wire/reader.js';
+import { Tallies } from '../wire/tallies.js';
 import { flagsLikeDccp } from '../wire/tcp-flags.js';
 import { OPTIONS_UNKNOWN, OPTION_LENGTH_AT, OPTION_RECORD_BYTES } from '../wire/tcp-options.js';
 import { IP_HEADERS } from './ip-headers.js';
 import { LINK_HEADERS } from './link-headers.js';
 import { Cursor, Layer, type Header } from './protocols.js';
 import { SplitOptions } from './split-options.js';
-import { Tallies } from './tallies.js';
 import { TUNNEL_HEADERS } from './tunnel-headers.js';
 import { UNOPENED_HEADERS } from './unopened-headers.js';
 

@@ -8,8 +8,7 @@ import { decodeOptionList } from '../wire/option-list.js';
 import { KEPT_FLAGS } from '../wire/reader.js';
 import { tcpSegment, type TcpSegment } from '../wire/segment.js';
 import { Dissector } from './dissector.js';
-import { Pcap, isPcap } from './pcap.js';
-import { Pcapng, isPcapng } from './pcapng.js';
+import { captureFormatOf } from './formats.js';
 import type { Layer } from './protocols.js';
 import { Skimmer } from './skimmer.js';
 
@@ -57,7 +56,7 @@ let skimmer: Skimmer | undefined;
 
 export function readWholeSegments(file: Uint8Array): CapturedSegment[] {
   const view = viewOf(file);
-  const Format = file.length < 4 ? null : isPcap(view) ? Pcap : isPcapng(view) ? Pcapng : null;
+  const Format = captureFormatOf(file);
   if (!Format) throw new SecseqError('it is neither a pcap nor a pcapng file');
   const collector = new SegmentCollector(file);
   const container = new Format(collector, (skimmer ??= new Skimmer()));
@@ -67,7 +66,7 @@ export function readWholeSegments(file: Uint8Array): CapturedSegment[] {
   }
   if (at > file.length || container.overlong)
     throw new SecseqError(`it is cut short after frame ${collector.frame}`);
-  for (const [fault, { firstFrame }] of collector.faulty)
-    throw new SecseqError(`frame ${firstFrame} is a packet ${fault}`);
+  for (const [fault, { first }] of collector.faulty)
+    throw new SecseqError(`frame ${first} is a packet ${fault}`);
   return collector.segments;
 }

@@ -2,8 +2,7 @@
 import { accessSync, closeSync, constants, fstatSync, lstatSync, openSync } from 'node:fs';
 import { readSync, readlinkSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { isPcap } from '../capture/pcap.js';
-import { isPcapng } from '../capture/pcapng.js';
+import { captureFormatOf } from '../capture/formats.js';
 import { SecseqError } from '../core/errors.js';
 
 const ANY_WRITE_PERMISSION = 0o222;
@@ -35,7 +34,7 @@ export function requireReplaceable(path: string, file: Stats, inputs: readonly s
 }
 
 function holdsCapture(path: string): boolean {
-  const magic = new DataView(new ArrayBuffer(4));
+  const magic = new Uint8Array(4);
   try {
     if (!statSync(path).isFile()) return false;
     const fd = openSync(path, 'r');
@@ -44,7 +43,7 @@ function holdsCapture(path: string): boolean {
   } catch {
     return false;
   }
-  return isPcap(magic) || isPcapng(magic);
+  return captureFormatOf(magic) !== null;
 }
 
 /** If an option's own file name is left out, it takes that of the first input. */

@@ -3,6 +3,7 @@ import { plural } from '../core/text.js';
 import { PacketBatch } from '../wire/batch.js';
 import { carriesIsn } from '../wire/kinds.js';
 import { KEPT_FLAGS, keeps, type ReadOptions } from '../wire/reader.js';
+import { Tallies } from '../wire/tallies.js';
 import type { Dialect, Selection } from './dialect.js';
 import type { Header } from './header.js';
 import { KeptColumns } from './kept-columns.js';
@@ -30,7 +31,7 @@ export class Rows {
   private readonly keptFlags: number;
   private readonly layouts = new WeakMap<Header, Layout>();
   private readonly selections = new Map<Dialect, Selection>();
-  private readonly skipped = new Map<Lack, { count: number; firstLine: number }>();
+  private readonly skipped = new Tallies<Lack>();
 
   constructor(private readonly options: ReadOptions) {
     const { batch } = this;
@@ -81,9 +82,9 @@ export class Rows {
 
   summarize(): void {
     const { reporter } = this.options;
-    for (const [lack, { count, firstLine }] of this.skipped) {
+    for (const [lack, { count, first }] of this.skipped) {
       reporter.warn(
-        `the reader skipped ${plural(count, 'row')} with no ${lack}, first at line ${firstLine}${ADVICE[lack]}`,
+        `the reader skipped ${plural(count, 'row')} with no ${lack}, first at line ${first}${ADVICE[lack]}`,
       );
     }
     if (this.handshakes === 0)
@@ -97,8 +98,7 @@ export class Rows {
     if (this.nextRow === this.batch.length) this.batch.addBlankRows(ROWS_AT_A_TIME);
     const result = layout(cells, ++this.recordsRead, this.nextRow);
     if (typeof result === 'string') {
-      const { count, firstLine } = this.skipped.get(result) ?? { count: 0, firstLine: line };
-      this.skipped.set(result, { count: count + 1, firstLine });
+      this.skipped.add(result, line);
     } else if (result !== null) {
       const isHandshake = carriesIsn(result);
       if (isHandshake) this.handshakes++;

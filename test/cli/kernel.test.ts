@@ -4,10 +4,10 @@ import { describe, expect, test } from 'vitest';
 import { Host } from '../../src/index.js';
 import { replayFile } from '../../src/node/index.js';
 import { rowsOf, secseq } from '../support/cli.js';
+import { CAPTURE } from '../support/commands.js';
 import { collect, fixture, scratch } from '../support/files.js';
 import { oneIn } from '../support/seed.js';
 
-const CAPTURE = 'fixtures/boots/v7-x86_64/tcp.pcap';
 const RHEL_8 = '4.18.0-305.25.1.el8_4.x86_64';
 
 describe('kernel', () => {
